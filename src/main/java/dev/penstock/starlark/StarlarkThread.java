@@ -1,6 +1,7 @@
 package dev.penstock.starlark;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -19,6 +20,7 @@ public final class StarlarkThread {
 
     private final Limits limits;
     private final Consumer<String> printer;
+    private final Map<String, Object> predeclared;
     private final MemoryMeter memory;
     private final int maximumDepth;
     private final long started = System.nanoTime();
@@ -30,7 +32,12 @@ public final class StarlarkThread {
     private int rootCount;
     private volatile @Nullable String cancellation;
 
-    public StarlarkThread(Limits limits, Consumer<String> printer) {
+    /**
+     * @param predeclared the host's globals. A library's function sees those of the thread that calls it, so a library
+     *     that runs once can serve scripts whose globals differ
+     */
+    public StarlarkThread(Limits limits, Consumer<String> printer, Map<String, ?> predeclared) {
+        this.predeclared = new HashMap<>(predeclared);
         this.limits = limits;
         this.printer = printer;
         this.memory = new MemoryMeter(limits.memoryBytes());
@@ -109,6 +116,15 @@ public final class StarlarkThread {
 
     public Limits limits() {
         return limits;
+    }
+
+    /** The host's global with this name. */
+    public Object predeclared(String name) {
+        Object value = predeclared.get(name);
+        if (value == null) {
+            throw new StarlarkException(name + " is not available to this script");
+        }
+        return value;
     }
 
     public void print(String line) {
