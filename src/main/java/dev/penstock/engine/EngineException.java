@@ -1,0 +1,95 @@
+package dev.penstock.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Json;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Sql;
+import java.sql.SQLException;
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+
+/** An error from DuckDB, with its place in the statement where it gave one. */
+public final class EngineException extends PenstockException {
+    private static final String RAISED = "penstock:";
+    private static final Pattern RAISED_ERROR = Pattern.compile(RAISED + "([A-Z_]+):(.*)", Pattern.DOTALL);
+
+    private final String statement;
+    private final int byteOffset;
+    private final boolean fatal;
+
+    private EngineException(ErrorCode code, String message, String statement, int byteOffset, boolean fatal) {
+        super(code, message);
+        this.statement = statement;
+        this.byteOffset = byteOffset;
+        this.fatal = fatal;
+    }
+
+    /** An expression that fails its statement with this code and message, when a row reaches it. */
+    public static String raise(ErrorCode code, String message) {
+        return "error(" + Sql.text(RAISED + code.name() + ":" + message) + ")";
+    }
+
+    static EngineException of(SQLException failure, String statement) {
+        String text = String.valueOf(failure.getMessage());
+        int start = text.indexOf("{\"exception_type\"");
+        JsonNode error = start < 0 ? Json.MAPPER.createObjectNode() : details(text.substring(start));
+        String type = error.path("exception_type").asString(text.replaceFirst("(?s) Error:.*", ""));
+        String message = error.path("exception_message").asString(text).strip();
+        Matcher raised = RAISED_ERROR.matcher(message);
+        if (raised.find()
+                && Stream.of(ErrorCode.values()).anyMatch(code -> code.name().equals(raised.group(1)))) {
+            return new EngineException(ErrorCode.valueOf(raised.group(1)), raised.group(2), statement, -1, false);
+        }
+        boolean fatal = type.equals("FATAL") || type.equals("INTERNAL");
+        return new EngineException(
+                codeOf(type, message),
+                message,
+                statement,
+                error.path("position").asInt(-1),
+                fatal);
+    }
+
+    private static JsonNode details(String json) {
+        try {
+            return Json.MAPPER
+                    .reader()
+                    .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                    .readTree(json);
+        } catch (JacksonException e) {
+            return Json.MAPPER.createObjectNode();
+        }
+    }
+
+    private static ErrorCode codeOf(String type, String message) {
+        return switch (type) {
+            case "Out of Memory" -> ErrorCode.OUT_OF_RESOURCES;
+            case "IO" -> message.contains("No space left") ? ErrorCode.OUT_OF_RESOURCES : ErrorCode.INVALID_DATA;
+            case "Permission" -> ErrorCode.FORBIDDEN;
+            case "FATAL" -> ErrorCode.UNAVAILABLE;
+            case "INTERNAL" -> ErrorCode.INTERNAL;
+            default -> ErrorCode.INVALID_SQL;
+        };
+    }
+
+    boolean isFatal() {
+        return fatal;
+    }
+
+    /** The error's character offset in a piece of the failed statement, if it lies in that piece. */
+    OptionalInt offsetIn(String piece) {
+        int start = statement.indexOf(piece);
+        if (byteOffset < 0 || start < 0) {
+            return OptionalInt.empty();
+        }
+        byte[] bytes = statement.getBytes(UTF_8);
+        int offset = new String(bytes, 0, Math.min(byteOffset, bytes.length), UTF_8).length() - start;
+        return offset >= 0 && offset <= piece.length() ? OptionalInt.of(offset) : OptionalInt.empty();
+    }
+}

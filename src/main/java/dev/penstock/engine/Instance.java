@@ -1,0 +1,92 @@
+package dev.penstock.engine;
+
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Sql;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Collection;
+import java.util.Properties;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One DuckDB instance, locked to a scope's folders, with no network and no extensions to load. */
+final class Instance implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Instance.class);
+
+    private final DuckDBConnection root;
+    private long memoryLimit;
+    private volatile boolean broken;
+
+    Instance(Collection<Path> folders, Path spill, long memoryLimit, String... settings) {
+        Properties properties = new Properties();
+        properties.setProperty("jdbc_stream_results", "true");
+        properties.setProperty("autoinstall_known_extensions", "false");
+        properties.setProperty("autoload_known_extensions", "false");
+        properties.setProperty("allow_persistent_secrets", "false");
+        properties.setProperty("enable_external_file_cache", "false");
+        properties.setProperty("memory_limit", memoryLimit + "B");
+        properties.setProperty("temp_directory", spill.toString());
+        this.memoryLimit = memoryLimit;
+        try {
+            root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", properties);
+            try (Statement statement = root.createStatement()) {
+                statement.execute("""
+                        SET GLOBAL TimeZone = 'UTC';
+                        SET GLOBAL Calendar = 'gregorian';
+                        SET GLOBAL lambda_syntax = 'ENABLE_SINGLE_ARROW';
+                        SET GLOBAL errors_as_json = true;
+                        %s
+                        SET allowed_configs = ['memory_limit'];
+                        SET allowed_directories = [%s];
+                        SET enable_external_access = false;
+                        SET lock_configuration = true
+                        """.formatted(String.join("", settings), Sql.each(folders, Sql::path)));
+            }
+        } catch (SQLException e) {
+            throw new PenstockException(ErrorCode.INTERNAL, "The engine did not start: " + e.getMessage(), e);
+        }
+    }
+
+    DuckDBConnection connect() {
+        try {
+            return root.duplicate();
+        } catch (SQLException e) {
+            broken = true;
+            throw new PenstockException(ErrorCode.UNAVAILABLE, "The engine refused a connection: " + e.getMessage(), e);
+        }
+    }
+
+    /** After a fatal error DuckDB refuses every statement, so the instance must be replaced. */
+    void markBroken() {
+        broken = true;
+    }
+
+    boolean isBroken() {
+        return broken;
+    }
+
+    void limitMemory(long bytes) {
+        if (bytes == memoryLimit) {
+            return;
+        }
+        try (Statement statement = root.createStatement()) {
+            statement.execute("SET memory_limit = '" + bytes + "B'");
+            memoryLimit = bytes;
+        } catch (SQLException e) {
+            LOG.debug("A running query holds more than its new share; the next change tries again", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            root.close();
+        } catch (SQLException e) {
+            LOG.warn("An engine instance did not close", e);
+        }
+    }
+}

@@ -1,0 +1,309 @@
+package dev.penstock.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.spi.ArrowTypes;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.Folders;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Relation;
+import dev.penstock.spi.Sql;
+import dev.penstock.spi.Work;
+import dev.penstock.spi.WorkLog;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.c.Data;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBResultSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One work's connection to the engine. It runs Penstock's own SQL; a user's gets here only once it is checked and bound. */
+public final class Session implements Work, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+    private static final int BATCH_ROWS = 16_384;
+    private static final long INTERRUPT_AGAIN_MILLIS = 50;
+
+    private final Engine engine;
+    private final Supplier<Instance> instances;
+    private final Path scratch;
+    private final Cancellation cancellation;
+    private final WorkLog log;
+    private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
+    private final AtomicInteger serial = new AtomicInteger();
+    private final AtomicReference<@Nullable PenstockException> sourceFailure = new AtomicReference<>();
+    private @Nullable Instance instance;
+    private @Nullable DuckDBConnection connection;
+    private @Nullable BufferAllocator allocator;
+    private volatile boolean usedScratch;
+
+    /** Reads a result, one row at a time. */
+    public interface ResultReader<T> {
+        T read(ResultSet rows) throws SQLException, IOException;
+    }
+
+    private interface Call<T> {
+        T on(Statement statement) throws SQLException, IOException;
+    }
+
+    Session(Engine engine, Supplier<Instance> instances, Path scratch, Cancellation cancellation, WorkLog log) {
+        this.engine = engine;
+        this.instances = instances;
+        this.scratch = scratch;
+        this.cancellation = cancellation;
+        this.log = log;
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    @Override
+    public Path scratch() {
+        usedScratch = true;
+        return Folders.create(scratch);
+    }
+
+    @Override
+    public synchronized BufferAllocator allocator() {
+        if (allocator == null) {
+            allocator = engine.newAllocator();
+        }
+        return allocator;
+    }
+
+    @Override
+    public Cancellation cancellation() {
+        return cancellation;
+    }
+
+    @Override
+    public WorkLog log() {
+        return log;
+    }
+
+    @Override
+    public <T extends AutoCloseable> T closeAtEnd(T resource) {
+        resources.push(resource);
+        return resource;
+    }
+
+    @Override
+    public String uniqueName(String prefix) {
+        return "_penstock_" + prefix + "_" + serial.incrementAndGet();
+    }
+
+    @Override
+    public long execute(String sql) {
+        return run(sql, statement -> statement.execute(sql) ? 0 : Math.max(0, statement.getLargeUpdateCount()));
+    }
+
+    @Override
+    public List<List<@Nullable String>> query(String sql) {
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        forEachRow(sql, rows::add);
+        return rows;
+    }
+
+    /** Streams a query's rows, each value as its text or null. The consumer may run no SQL in this session. */
+    public void forEachRow(String sql, Consumer<List<@Nullable String>> consumer) {
+        try (ArrowReader reader = export("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (" + sql + "\n)")) {
+            while (reader.loadNextBatch()) {
+                VectorSchemaRoot batch = reader.getVectorSchemaRoot();
+                for (int i = 0; i < batch.getRowCount(); i++) {
+                    List<@Nullable String> row = new ArrayList<>();
+                    for (FieldVector vector : batch.getFieldVectors()) {
+                        row.add(vector.isNull(i) ? null : new String(((VarCharVector) vector).get(i), UTF_8));
+                    }
+                    consumer.accept(row);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** For a result that is complete before its first row: JDBC loses the message of an error that comes later. */
+    public <T> T read(String sql, ResultReader<T> reader) {
+        return run(sql, statement -> {
+            try (ResultSet rows = statement.executeQuery(sql)) {
+                return reader.read(rows);
+            }
+        });
+    }
+
+    public long count(Relation relation) {
+        return read("SELECT count(*) FROM " + relation.from(), rows -> rows.next() ? rows.getLong(1) : 0);
+    }
+
+    /** Runs the query once into a temporary table, which spills to disk if need be, and gives that table. */
+    public Relation materialize(Relation relation) {
+        String table = uniqueName("rows");
+        execute("CREATE TEMP TABLE " + table + " AS " + relation.sql());
+        return Relation.ofTable(table, relation.columns());
+    }
+
+    @Override
+    public List<Column> describe(String sql) {
+        return read("DESCRIBE " + sql, rows -> {
+            List<Column> columns = new ArrayList<>();
+            while (rows.next()) {
+                String name = rows.getString(1);
+                try {
+                    columns.add(new Column(name, DataType.parse(rows.getString(2))));
+                } catch (PenstockException e) {
+                    throw new PenstockException(e.code(), "Column " + name + ": " + e.reason());
+                }
+            }
+            return columns;
+        });
+    }
+
+    @Override
+    public ArrowReader stream(String sql) {
+        List<Column> columns = describe(sql);
+        String carried = IntStream.range(0, columns.size())
+                .mapToObj(i -> Sql.cast(
+                                "#" + (i + 1), ArrowTypes.carrier(columns.get(i).type())) + " AS "
+                        + columns.get(i).quoted())
+                .collect(joining(", ", "SELECT ", " FROM (" + sql + "\n)"));
+        return export(carried);
+    }
+
+    /** Streams a result with the engine's own Arrow types. No other SQL may run in this session until it is read. */
+    public ArrowReader export(String sql) {
+        try {
+            Statement statement = closeAtEnd(connection().createStatement());
+            closeAtEnd(cancellation.onCancel(() -> interrupt(statement)));
+            ArrowReader reader = (ArrowReader)
+                    ((DuckDBResultSet) statement.executeQuery(sql)).arrowExportStream(allocator(), BATCH_ROWS);
+            return closeAtEnd(new WatchedReader(
+                    reader,
+                    allocator(),
+                    rows -> cancellation.check(),
+                    failure -> explain(new SQLException(failure.getMessage(), failure), sql)));
+        } catch (SQLException e) {
+            throw explain(e, sql);
+        }
+    }
+
+    @Override
+    public String register(ArrowReader reader) {
+        WatchedReader watched =
+                closeAtEnd(new WatchedReader(reader, allocator(), rows -> cancellation.check(), failure -> {
+                    PenstockException known = PenstockException.from(failure);
+                    sourceFailure.compareAndSet(null, known);
+                    return known;
+                }));
+        ArrowArrayStream stream = closeAtEnd(ArrowArrayStream.allocateNew(allocator()));
+        Data.exportArrayStream(allocator(), watched, stream);
+        closeAtEnd(() -> {
+            // A stream that was never scanned still holds the reader through native memory.
+            if (stream.snapshot().release != 0) {
+                stream.release();
+            }
+        });
+        String view = uniqueName("stream");
+        connection().registerArrowStream(view, stream);
+        return view;
+    }
+
+    private <T> T run(String sql, Call<T> call) {
+        cancellation.check();
+        try (Statement statement = connection().createStatement();
+                Cancellation.Registration ignored = cancellation.onCancel(() -> interrupt(statement))) {
+            return call.on(statement);
+        } catch (SQLException e) {
+            throw explain(e, sql);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private PenstockException explain(SQLException failure, String sql) {
+        EngineException error = EngineException.of(failure, sql);
+        if (error.isFatal() && instance != null) {
+            instance.markBroken();
+        }
+        cancellation.check();
+        return requireNonNullElse(sourceFailure.getAndSet(null), error);
+    }
+
+    /** DuckDB forgets an interrupt that comes before the statement starts, so it is repeated until the statement closes. */
+    private static void interrupt(Statement statement) {
+        try {
+            if (!statement.isClosed()) {
+                statement.cancel();
+                CompletableFuture.delayedExecutor(INTERRUPT_AGAIN_MILLIS, TimeUnit.MILLISECONDS)
+                        .execute(() -> interrupt(statement));
+            }
+        } catch (SQLException e) {
+            LOG.debug("The statement ended while it was being interrupted", e);
+        }
+    }
+
+    private DuckDBConnection connection() {
+        if (connection == null) {
+            instance = instance == null ? instances.get() : instance;
+            connection = instance.connect();
+        }
+        return connection;
+    }
+
+    @Override
+    public void close() {
+        // The connection goes first: DuckDB must have let go of every stream before their memory is freed.
+        closeQuietly(connection);
+        while (!resources.isEmpty()) {
+            closeQuietly(resources.pop());
+        }
+        closeQuietly(allocator);
+        if (usedScratch) {
+            closeQuietly(() -> Folders.delete(scratch));
+        }
+        if (instance != null) {
+            engine.release(instance);
+            instance = null;
+        }
+    }
+
+    private static void closeQuietly(@Nullable AutoCloseable resource) {
+        try {
+            if (resource != null) {
+                resource.close();
+            }
+        } catch (Exception e) {
+            // Only the kind of failure is logged: a connector's message may hold a secret.
+            LOG.warn(
+                    "A {} did not close: {}",
+                    resource.getClass().getName(),
+                    e.getClass().getName());
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.penstock.load;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * Where a model's cursor stands as a step begins. Values are text, as the source spelled them.
+ *
+ * @param isBackfill whether there is no earlier value to go on from: the first load, a full refresh or a backfill
+ * @param lastValue the highest value loaded so far, or else the initial one
+ * @param start {@code lastValue} less the lookback, in the same spelling
+ * @param numeric whether the values came from a column of numbers
+ * @param lastRun when the model last loaded
+ */
+public record Incremental(
+        boolean isBackfill,
+        Optional<String> cursor,
+        Optional<String> initialValue,
+        Optional<String> lastValue,
+        Optional<String> start,
+        boolean numeric,
+        Optional<Instant> lastRun) {}

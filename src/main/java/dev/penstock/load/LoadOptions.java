@@ -1,0 +1,34 @@
+package dev.penstock.load;
+
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What a run asks of all its steps.
+ *
+ * @param variables the run's own, which override the project's
+ * @param backfill whether the interval takes the place of each cursor, which is then left alone
+ * @param runScripts whether a sandbox runs script models, in place of using their stored tables
+ */
+public record LoadOptions(
+        String runId,
+        Mode mode,
+        boolean fullRefresh,
+        Map<String, String> variables,
+        Optional<Interval> interval,
+        boolean backfill,
+        boolean runScripts) {
+    public enum Mode {
+        RUN,
+        DRY_RUN,
+        SANDBOX
+    }
+
+    /** From the start up to, and not including, the end. */
+    public record Interval(Instant start, Instant end) {}
+
+    public static LoadOptions plain(String runId) {
+        return new LoadOptions(runId, Mode.RUN, false, Map.of(), Optional.empty(), false, false);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.penstock.model;
+
+import dev.penstock.spi.Location;
+import dev.penstock.spi.TableName;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One file under {@code models/}: the table that it makes, how, and its directives. */
+public record Model(TableName name, String file, Body body, Directives directives) {
+    public sealed interface Body {}
+
+    public record Query(String sql) implements Body {}
+
+    public record Script(String source) implements Body {}
+
+    /** A YAML model: a call of the function {@code source} in {@code lib/}. The values are as {@link Yaml#value} gives them. */
+    public record Call(Written source, Map<String, @Nullable Object> config) implements Body {}
+
+    /** The model's file is its data. A YAML file of the same name may give directives, and the reader's options as {@code config}. */
+    public record Data(Map<String, Object> options) implements Body {}
+
+    public boolean isSql() {
+        return body instanceof Query;
+    }
+
+    public Location location() {
+        return Location.startOf(file);
+    }
+}

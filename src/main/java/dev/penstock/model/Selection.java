@@ -1,0 +1,59 @@
+package dev.penstock.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Suggestions;
+import dev.penstock.spi.TableName;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Picks models by {@code name}, {@code +name}, {@code name+}, {@code schema.*} and {@code tag:name}. */
+public final class Selection {
+    private static final String TAG = "tag:";
+
+    private Selection() {}
+
+    /** The selected models in graph order; all of them if there is no selector. A selector that picks none is refused. */
+    public static List<TableName> select(List<String> selectors, Map<TableName, Model> models, Graph graph) {
+        if (selectors.isEmpty()) {
+            return graph.order();
+        }
+        Set<TableName> selected = new HashSet<>();
+        for (String given : selectors) {
+            String selector = requireNonNullElse(given, "").strip();
+            List<TableName> named = named(selector.replaceAll("^\\+|\\+$", ""), models);
+            selected.addAll(selector.startsWith("+") ? graph.withUpstream(named) : named);
+            selected.addAll(selector.endsWith("+") ? graph.withDownstream(named) : named);
+        }
+        return graph.order().stream().filter(selected::contains).toList();
+    }
+
+    private static List<TableName> named(String name, Map<TableName, Model> models) {
+        if (models.containsKey(TableName.parse(name))) {
+            return List.of(TableName.parse(name));
+        }
+        List<TableName> named = models.values().stream()
+                .filter(model -> names(model).anyMatch(name::equalsIgnoreCase))
+                .map(Model::name)
+                .toList();
+        if (named.isEmpty()) {
+            List<String> known =
+                    models.values().stream().flatMap(Selection::names).toList();
+            throw new PenstockException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The selector " + name + " matches no model." + Suggestions.didYouMean(name, known));
+        }
+        return named;
+    }
+
+    private static Stream<String> names(Model model) {
+        return Stream.concat(
+                Stream.of(model.name().toString(), model.name().schema() + ".*"),
+                model.directives().tags().stream().map(tag -> TAG + tag));
+    }
+}

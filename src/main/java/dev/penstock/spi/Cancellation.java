@@ -1,0 +1,78 @@
+package dev.penstock.spi;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a step or a query to stop, from any thread. The first reason given is the one that is reported. */
+public final class Cancellation {
+    private final Set<Runnable> actions = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<@Nullable PenstockException> reason = new AtomicReference<>();
+
+    /** Undoes an {@link #onCancel}. */
+    public interface Registration extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    public void cancel(PenstockException why) {
+        if (reason.compareAndSet(null, why)) {
+            actions.forEach(this::runOnce);
+        }
+    }
+
+    public boolean isCancelled() {
+        return reason.get() != null;
+    }
+
+    /** Throws the reason, if there is one. Call it before reporting a failure that cancelling may have caused. */
+    public void check() {
+        PenstockException why = reason.get();
+        if (why != null) {
+            throw why;
+        }
+    }
+
+    /** Runs the action on cancel, or now if that has happened. It must be quick and must not throw. */
+    public Registration onCancel(Runnable action) {
+        actions.add(action);
+        if (isCancelled()) {
+            runOnce(action);
+        }
+        return () -> actions.remove(action);
+    }
+
+    /** Cancels with {@code TIMED_OUT} after the limit, unless the registration is closed first. */
+    public Registration cancelAfter(Duration limit, String message) {
+        CompletableFuture<Boolean> timer =
+                new CompletableFuture<Boolean>().completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS);
+        timer.thenAccept(expired -> {
+            if (expired) {
+                cancel(new PenstockException(ErrorCode.TIMED_OUT, message));
+            }
+        });
+        return () -> timer.complete(false);
+    }
+
+    /** Waits, and throws the reason as soon as there is one. */
+    public void sleep(Duration time) {
+        CountDownLatch cancelled = new CountDownLatch(1);
+        try (Registration ignored = onCancel(cancelled::countDown)) {
+            if (Uninterruptibles.awaitUninterruptibly(cancelled, time)) {
+                check();
+            }
+        }
+    }
+
+    private void runOnce(Runnable action) {
+        if (actions.remove(action)) {
+            action.run();
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package dev.penstock.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.spi.BatchReader;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Sql;
+import dev.penstock.spi.Work;
+import dev.penstock.testing.TestEngine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+class SessionTest {
+    private static final List<Column> ID = List.of(new Column("id", Scalar.BIGINT));
+
+    @RegisterExtension
+    final TestEngine engine = new TestEngine();
+
+    @Test
+    void readsBackTheTypeOfEveryColumnThatTheEngineCanMake() {
+        Session session = engine.open();
+        List<Column> columns = session.describe(
+                "select *, null n, [] e, {'a\"b': 1, 'c d': 'x' collate nocase} s from test_all_types()");
+        assertThat(columns.size()).isGreaterThan(50);
+        assertThat(session.describe(Sql.noRows(columns))).isEqualTo(columns);
+    }
+
+    @Test
+    void worksInUtcOnAnyHost() {
+        assertThat(engine.open().query("select timestamptz '2027-03-14 02:30:00'"))
+                .containsExactly(List.of("2027-03-14 02:30:00+00"));
+    }
+
+    @Test
+    void cannotReadOutsideItsFolders(@TempDir Path inside, @TempDir Path outside) throws IOException {
+        Session session = engine.open(inside);
+        Path allowed = Files.writeString(inside.resolve("a[1]*.txt"), "yes");
+        Path other = Files.writeString(outside.resolve("b.txt"), "no");
+        assertThat(session.query("select content from read_text(" + Sql.pathToRead(allowed) + ")"))
+                .containsExactly(List.of("yes"));
+        assertThatThrownBy(() -> session.query("from read_text(" + Sql.path(other) + ")"))
+                .isInstanceOfSatisfying(
+                        PenstockException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.FORBIDDEN));
+    }
+
+    @Test
+    void cancelStopsARunningQuery() {
+        Session session = engine.open();
+        session.cancellation().cancelAfter(Duration.ofMillis(100), "Too slow.");
+        assertThatThrownBy(() -> session.query("select sum(hash(range)) from range(1000000000000)"))
+                .hasMessage("Too slow.");
+    }
+
+    @Test
+    void streamsBatchesInAndOut() throws IOException {
+        Session session = engine.open();
+        long sum = 0;
+        try (ArrowReader reader = session.stream("select id from " + session.register(counting(session, 50, false)))) {
+            while (reader.loadNextBatch()) {
+                BigIntVector ids = (BigIntVector) reader.getVectorSchemaRoot().getVector(0);
+                sum += IntStream.range(0, ids.getValueCount())
+                        .mapToLong(ids::get)
+                        .sum();
+            }
+        }
+        assertThat(sum).isEqualTo(50_000L * 49_999 / 2);
+    }
+
+    @Test
+    void freesEveryBatchWhetherItsStreamWasReadWhollyPartlyOrNotAtAll() {
+        Session session = engine.open();
+        session.register(counting(session, 5, false));
+        session.query("select sum(id) from " + session.register(counting(session, 5, false)));
+        session.query("select id from " + session.register(counting(session, 500, false)) + " limit 1");
+        BufferAllocator root = session.allocator().getRoot();
+        session.close();
+        assertThat(root.getAllocatedMemory()).isZero();
+    }
+
+    @Test
+    void aSourceThatFailsMidStreamKeepsItsOwnError() {
+        Session session = engine.open();
+        assertThatThrownBy(() -> session.query("select sum(id) from " + session.register(counting(session, 3, true))))
+                .hasMessage("Gone.");
+        assertThatThrownBy(() -> drain(session.stream("from " + session.register(counting(session, 3000, true)))))
+                .hasMessage("Gone.");
+    }
+
+    @Test
+    void aQueryThatFailsMidStreamDoesNotLookFinished() {
+        Session session = engine.open();
+        String failing = "select case when range < 5000000 then range else "
+                + EngineException.raise(ErrorCode.VALUE_LOST, "Late.") + " end x from range(6000000)";
+        assertThatThrownBy(() -> drain(session.stream(failing))).hasMessage("Late.");
+        assertThatThrownBy(() -> session.query(failing + " offset 4990000")).hasMessage("Late.");
+    }
+
+    private static void drain(ArrowReader reader) throws IOException {
+        while (reader.loadNextBatch()) {
+            assertThat(reader.getVectorSchemaRoot().getRowCount()).isPositive();
+        }
+    }
+
+    private static ArrowReader counting(Work work, int batches, boolean fail) {
+        return new BatchReader(ID, work.allocator()) {
+            private long next;
+
+            @Override
+            protected int fill(VectorSchemaRoot batch) {
+                if (next == batches * 1000L) {
+                    if (fail) {
+                        throw new PenstockException(ErrorCode.UNAVAILABLE, "Gone.");
+                    }
+                    return 0;
+                }
+                for (int i = 0; i < 1000; i++) {
+                    ((BigIntVector) batch.getVector(0)).setSafe(i, next++);
+                }
+                return 1000;
+            }
+
+            @Override
+            protected void closeReadSource() {}
+        };
+    }
+}
