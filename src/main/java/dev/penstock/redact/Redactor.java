@@ -1,0 +1,80 @@
+package dev.penstock.redact;
+
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Masks known secrets in all their usual spellings, and whatever else looks like a secret. Any thread may use it, and the
+ * time that it takes is linear in the text. Redact a text before cutting it short: half a secret is not recognised.
+ */
+public final class Redactor {
+    public static final String MASK = "[REDACTED]";
+
+    private final Set<String> secrets = new HashSet<>();
+    private volatile @Nullable Dictionary dictionary;
+
+    /** Knows no secret yet, so masks only what looks like one. */
+    public Redactor() {
+        this(List.of());
+    }
+
+    public Redactor(Collection<String> secrets) {
+        secrets.forEach(this::add);
+    }
+
+    /** Masks this secret from now on. A blank one is no secret. */
+    public synchronized void add(String secret) {
+        if (!secret.isBlank() && secrets.add(secret)) {
+            dictionary = null;
+        }
+    }
+
+    public String redact(String text) {
+        BitSet hidden = new BitSet();
+        SecretPatterns.find(text, hidden);
+        return mask(text, hidden);
+    }
+
+    /** Masks known secrets alone: for a name or a value that is data, where a pattern would be a guess. */
+    public String redactKnown(String text) {
+        return mask(text, new BitSet());
+    }
+
+    private String mask(String text, BitSet hidden) {
+        Dictionary known = dictionary();
+        if (!known.isEmpty()) {
+            for (Unescaped reading : Unescaped.readings(text)) {
+                known.find(reading.text(), (start, end) -> hidden.set(reading.origin(start), reading.origin(end)));
+            }
+        }
+        if (hidden.isEmpty()) {
+            return text;
+        }
+        StringBuilder masked = new StringBuilder();
+        int shown = 0;
+        for (int start = hidden.nextSetBit(0); start >= 0; start = hidden.nextSetBit(shown)) {
+            masked.append(text, shown, start).append(MASK);
+            shown = hidden.nextClearBit(start);
+        }
+        return masked.append(text, shown, text.length()).toString();
+    }
+
+    private Dictionary dictionary() {
+        Dictionary built = dictionary;
+        return built == null ? build() : built;
+    }
+
+    private synchronized Dictionary build() {
+        Dictionary built = dictionary;
+        if (built == null) {
+            built = new Dictionary(
+                    secrets.stream().flatMap(Spellings::of).distinct().toList());
+            dictionary = built;
+        }
+        return built;
+    }
+}
