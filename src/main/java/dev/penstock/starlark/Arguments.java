@@ -91,7 +91,7 @@ public final class Arguments {
     }
 
     public StarlarkIterable iterable(int position) {
-        return as(position, StarlarkIterable.class, "an iterable");
+        return as(position, StarlarkIterable.class, "iterable");
     }
 
     public StarlarkCallable callable(int position) {

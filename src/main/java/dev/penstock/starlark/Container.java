@@ -47,7 +47,7 @@ public abstract sealed class Container implements StarlarkIterable, Value.Sized 
             throw new StarlarkException(
                     isFrozen()
                             ? "cannot change a frozen " + typeName() + ". A library's values are frozen: change a copy"
-                            : "cannot change a " + typeName() + " during iteration over it. Loop over a copy");
+                            : "cannot mutate a " + typeName() + " during iteration over it. Loop over a copy");
         }
     }
 

@@ -4,12 +4,7 @@ import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.IdentityHashMap;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,44 +62,32 @@ final class MemoryMeter {
     }
 
     /** Adds up reachable values. Frozen ones were counted by the library that made them. */
-    private static final class Walk implements Consumer<Object> {
+    private static final class Walk extends Traversal {
         /** Remembering every short string would take more memory than counting a shared one twice. */
         private static final int REMEMBERED_BYTES = 256;
 
         private final int mark = WALKS.incrementAndGet();
-        private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        private final ArrayDeque<Object> pending = new ArrayDeque<>();
         private final @Nullable Object[] recent = new Object[1024];
         private long total;
 
         long measure(@Nullable Object[] roots) {
-            accept(roots);
-            for (Object next = pending.poll(); next != null; next = pending.pollLast()) {
-                if (next instanceof Value value) {
-                    total += value.ownBytes();
-                    value.forEachReference(this);
-                } else if (next instanceof Iteration iteration) {
-                    iteration.forEachReference(this);
-                } else if (next instanceof Object[] frame) {
-                    total += 16 + 4L * frame.length;
-                    for (Object slot : frame) {
-                        accept(slot);
-                    }
-                }
-            }
+            from(roots);
             return total;
         }
 
         @Override
-        public void accept(@Nullable Object value) {
+        boolean enter(Container container) {
+            return container.visit(mark);
+        }
+
+        @Override
+        void found(Object value) {
             if (value instanceof Long number) {
                 total += number >= -128 && number < 128 ? 0 : 24;
             } else if (value instanceof String text) {
                 leaf(text, 44L + text.length(), text.length() < REMEMBERED_BYTES ? text.hashCode() : 0);
-            } else if (value instanceof Container container) {
-                if (container.visit(mark)) {
-                    pending.add(container);
-                }
+            } else if (value instanceof Value other) {
+                total += other.ownBytes();
             } else if (value instanceof Double number) {
                 leaf(number, 24, number.hashCode());
             } else if (value instanceof BigInteger number) {
@@ -112,18 +95,15 @@ final class MemoryMeter {
             } else if (value instanceof BigDecimal number) {
                 leaf(number, number.precision() < 19 ? 40 : 96 + number.precision() / 2, number.scale());
             } else if (value instanceof Layout layout) {
-                if (seen.add(layout)) {
-                    total += layout.ownBytes();
-                    layout.forEachKey(this);
-                }
-            } else if (value != null && value != None.NONE && !(value instanceof Boolean) && seen.add(value)) {
-                pending.add(value);
+                total += layout.ownBytes();
+            } else if (value instanceof Object[] frame) {
+                total += 16 + 4L * frame.length;
             }
         }
 
         private void leaf(Object value, long bytes, int hash) {
             int slot = hash & (recent.length - 1);
-            if (recent[slot] != value && (bytes < REMEMBERED_BYTES || seen.add(value))) {
+            if (recent[slot] != value && (bytes < REMEMBERED_BYTES || isNew(value))) {
                 recent[slot] = value;
                 total += bytes;
             }

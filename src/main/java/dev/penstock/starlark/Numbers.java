@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.regex.Pattern;
 
 /** Conversions between ints, floats and decimals, and their text. */
 public final class Numbers {
@@ -11,6 +12,8 @@ public final class Numbers {
     public static final int MOST_DIGITS = (int) (Limits.INTEGER_BITS * Math.log10(2)) + 1;
 
     private static final int LONGEST_PLAIN_SCALE = 100;
+    private static final Pattern DECIMAL = Pattern.compile("[+-]?+(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][+-]?+\\d++)?+");
+    private static final Pattern NOT_FINITE = Pattern.compile("(?i)[+-]?(?:inf|infinity|nan)");
 
     private Numbers() {}
 
@@ -25,6 +28,79 @@ public final class Numbers {
         }
         checkBits(value.bitLength());
         StarlarkThread.work(value.bitLength() / 8);
+        return value;
+    }
+
+    /** Reads an int in a base from 2 to 36, or with base 0 as a literal is read. */
+    public static Number parseInteger(String text, int base) {
+        boolean negative = text.startsWith("-");
+        int start = negative || text.startsWith("+") ? 1 : 0;
+        int radix = base == 0 ? 10 : base;
+        boolean valid = true;
+        if (text.length() > start + 1 && text.charAt(start) == '0') {
+            int prefixed = switch (text.charAt(start + 1)) {
+                case 'x', 'X' -> 16;
+                case 'o', 'O' -> 8;
+                case 'b', 'B' -> 2;
+                default -> -1;
+            };
+            if (prefixed > 0 && (base == 0 || base == prefixed)) {
+                radix = prefixed;
+                start += 2;
+            } else {
+                valid = base != 0;
+            }
+        }
+        for (int i = start; i < text.length() && valid; i++) {
+            valid = text.charAt(i) < 0x80 && Character.digit(text.charAt(i), radix) >= 0;
+        }
+        int digits = text.length() - start;
+        if (!valid || digits == 0) {
+            throw new StarlarkException("invalid literal for an int in base " + radix + ": " + Printer.brief(text));
+        } else if (digits <= (radix <= 10 ? 18 : 12)) {
+            return (negative ? -1 : 1) * Long.parseLong(text, start, text.length(), radix);
+        }
+        checkBits((digits - 1) * Math.log(radix) / Math.log(2));
+        StarlarkThread.work((long) digits * digits / 256);
+        BigInteger value = new BigInteger(text.substring(start), radix);
+        return integer(negative ? value.negate() : value);
+    }
+
+    /** Reads a float, or a name of infinity or NaN. */
+    public static double parseFloat(String text) {
+        if (text.length() > LONGEST_PLAIN_SCALE) {
+            StarlarkThread.work(text.length());
+        }
+        if (DECIMAL.matcher(text).matches()) {
+            double value = Double.parseDouble(text);
+            if (Double.isInfinite(value)) {
+                throw new StarlarkException("too large for a float: " + Printer.brief(text));
+            }
+            return value;
+        } else if (!NOT_FINITE.matcher(text).matches()) {
+            throw new StarlarkException("invalid literal for a float: " + Printer.brief(text));
+        }
+        boolean infinite = text.contains("f") || text.contains("F");
+        return !infinite ? Double.NaN : text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+    }
+
+    public static BigDecimal parseDecimal(String text) {
+        if (text.length() > MOST_DIGITS || !DECIMAL.matcher(text).matches()) {
+            throw new StarlarkException("invalid literal for a decimal: " + Printer.brief(text));
+        }
+        StarlarkThread.work((long) text.length() * text.length() / 256);
+        try {
+            return checkExponent(new BigDecimal(text));
+        } catch (NumberFormatException e) {
+            throw new StarlarkException("a decimal's exponent is out of range: " + Printer.brief(text), e);
+        }
+    }
+
+    /** Refuses a decimal so large or small that arithmetic on it could take without end. */
+    public static BigDecimal checkExponent(BigDecimal value) {
+        if (Math.abs((long) value.scale()) > MOST_DIGITS) {
+            throw StarlarkException.limit("a decimal's exponent is beyond the limit of " + MOST_DIGITS);
+        }
         return value;
     }
 

@@ -58,6 +58,10 @@ public abstract sealed class Sequence extends Container permits StarlarkList, Tu
         return Arrays.copyOf(elements, size);
     }
 
+    public final void copyInto(Object[] target, int position) {
+        System.arraycopy(elements, 0, target, position, size);
+    }
+
     /** A read-only view, good until this sequence next changes. */
     public final List<Object> asList() {
         return Collections.unmodifiableList(Arrays.asList(elements).subList(0, size));

@@ -118,6 +118,10 @@ public final class StarlarkThread {
         return limits;
     }
 
+    public boolean hasPredeclared(String name) {
+        return predeclared.containsKey(name);
+    }
+
     /** The host's global with this name. */
     public Object predeclared(String name) {
         Object value = predeclared.get(name);
@@ -187,19 +191,23 @@ public final class StarlarkThread {
         roots[--rootCount] = null;
     }
 
-    /** Starts a call whose variables are in {@code frame}. For the interpreter. */
-    public void enter(@Nullable Object[] frame) {
+    /** Starts a call whose variables are in {@code frame}, and returns a mark for {@link #leave}. */
+    public int enter(@Nullable Object[] frame) {
         if (depth >= maximumDepth) {
             throw StarlarkException.limit(
                     "calls are nested more than " + maximumDepth + " deep. Look for recursion that never ends");
         }
+        step();
         hold(frame);
         depth++;
+        return rootCount - 1;
     }
 
-    /** Ends the latest {@link #enter}. */
-    public void leave() {
+    /** Ends a call, and any {@link #hold} that an error left behind in it. */
+    public void leave(int mark) {
         depth--;
-        release();
+        do {
+            release();
+        } while (rootCount > mark);
     }
 }

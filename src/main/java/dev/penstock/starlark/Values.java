@@ -2,10 +2,6 @@ package dev.penstock.starlark;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.IdentityHashMap;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** What can be asked of any value. See also {@link Comparisons}, {@link Printer} and {@link Numbers}. */
@@ -90,27 +86,36 @@ public final class Values {
         }
     }
 
-    /** Makes a value and all that it holds unchangeable, and so safe to share between threads. */
-    public static void freeze(Object root) {
-        Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        ArrayDeque<Object> pending = new ArrayDeque<>();
-        Consumer<Object> visitor = value -> {
-            if (value instanceof Container container) {
-                if (!container.isFrozen()) {
-                    container.freeze();
-                    pending.add(container);
+    /** The elements of an iterable that must have exactly this many. */
+    public static Object[] unpack(Object iterable, int count) {
+        Object[] parts = new Object[count];
+        try (Iteration iteration = iterable(iterable).iterate()) {
+            for (int i = 0; i < count; i++) {
+                Object part = iteration.next();
+                if (part == null) {
+                    throw new StarlarkException("too few values to unpack: got " + i + ", want " + count);
                 }
-            } else if ((value instanceof Value || value instanceof Layout) && seen.add(value)) {
-                pending.add(value);
+                parts[i] = part;
             }
-        };
-        visitor.accept(root);
-        for (Object next = pending.poll(); next != null; next = pending.pollLast()) {
-            if (next instanceof Layout layout) {
-                layout.forEachKey(visitor);
-            } else {
-                ((Value) next).forEachReference(visitor);
+            if (iteration.next() != null) {
+                String got = iterable instanceof Value.Sized sized ? "got " + sized.size() + ", " : "";
+                throw new StarlarkException("too many values to unpack: " + got + "want " + count);
             }
         }
+        return parts;
+    }
+
+    /** Makes a value and all that it holds unchangeable, and so safe to share between threads. */
+    public static void freeze(Object root) {
+        new Traversal() {
+            @Override
+            boolean enter(Container container) {
+                boolean fresh = !container.isFrozen();
+                if (fresh) {
+                    container.freeze();
+                }
+                return fresh;
+            }
+        }.from(root);
     }
 }

@@ -3,7 +3,7 @@
  *
  * <p>A value is never null. It is a {@code String}, {@code Boolean}, {@code Long}, {@code BigInteger} (only beyond the
  * range of a long), {@code Double}, {@code BigDecimal}, or a {@link dev.penstock.starlark.Value}: {@code None}, {@code
- * StarlarkList}, {@code Tuple}, {@code Dict}, {@code StarlarkSet}, {@code Bytes}, {@code Range}, a function, or one of
+ * StarlarkList}, {@code Tuple}, {@code Dict}, {@code StarlarkSet}, {@code Bytes}, a range, a function, or one of
  * the host's. An {@code Integer} is not a value.
  */
 package dev.penstock.starlark;

@@ -1,0 +1,145 @@
+package dev.penstock.starlark.eval;
+
+import dev.penstock.starlark.StarlarkThread;
+import dev.penstock.starlark.builtins.Universe;
+import dev.penstock.starlark.syntax.Binding;
+import dev.penstock.starlark.syntax.Expression;
+import dev.penstock.starlark.syntax.Node;
+import dev.penstock.starlark.syntax.Parser;
+import dev.penstock.starlark.syntax.Scope;
+import dev.penstock.starlark.syntax.Source;
+import dev.penstock.starlark.syntax.Statement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A checked file. It can run many times and on several threads at once, and gets faster as it does. */
+public final class Program {
+    /** A string in the source, and the place of its opening quote. */
+    public record Literal(String value, int line, int column) {}
+
+    private final Source source;
+    private final Scope scope;
+    private final Routine routine;
+
+    private Program(Source source, Scope scope) {
+        this.source = source;
+        this.scope = scope;
+        this.routine = new Routine(source, scope, scope.name());
+    }
+
+    /**
+     * Checks a file without running any of it.
+     *
+     * @param predeclared the names of the host's globals that this file may use
+     * @throws dev.penstock.starlark.syntax.SyntaxException with the syntax errors and undefined names
+     */
+    public static Program compile(String file, String text, Set<String> predeclared) {
+        Source source = new Source(file, text);
+        return new Program(source, Parser.parse(source, predeclared, Universe.names()));
+    }
+
+    /**
+     * Runs the file, and returns the globals that it defined, without those that it loaded.
+     *
+     * @throws dev.penstock.starlark.StarlarkException if it fails
+     */
+    public Map<String, Object> run(StarlarkThread thread, Libraries libraries) {
+        return thread.run(() -> {
+            @Nullable Object[] frame = new Object[scope.frameSize()];
+            frame[0] = libraries;
+            int mark = thread.enter(frame);
+            try {
+                routine.code().run(thread, frame);
+                return globals(frame);
+            } finally {
+                thread.leave(mark);
+            }
+        });
+    }
+
+    private Map<String, Object> globals(@Nullable Object[] frame) {
+        Map<String, Object> globals = new LinkedHashMap<>();
+        scope.slots().forEach((name, slot) -> {
+            Object value = frame[slot];
+            if (value != null) {
+                globals.put(name, Concatenation.valueOf(value));
+            }
+        });
+        loadStatements().forEach(load -> load.targets().forEach(name -> globals.remove(name.text())));
+        return Collections.unmodifiableMap(globals);
+    }
+
+    /** The path in each {@code load} statement. */
+    public List<Literal> loads() {
+        return loadStatements().stream().map(load -> literal(load.module())).toList();
+    }
+
+    private List<Statement.Load> loadStatements() {
+        return scope.body().stream()
+                .filter(Statement.Load.class::isInstance)
+                .map(Statement.Load.class::cast)
+                .toList();
+    }
+
+    /** The first argument of each call to one of the host's functions, where that argument is a plain string. */
+    public List<Literal> literalArguments(String function) {
+        List<Literal> found = new ArrayList<>();
+        ArrayDeque<Node> pending = new ArrayDeque<>(scope.body());
+        for (Node node = pending.poll(); node != null; node = pending.poll()) {
+            pending.addAll(node.children());
+            if (node instanceof Expression.Function inner) {
+                pending.addAll(inner.scope().body());
+            } else if (node instanceof Expression.Comprehension inner) {
+                pending.addAll(inner.scope().body());
+            } else if (node instanceof Expression.Call call
+                    && call.callee() instanceof Expression.Name name
+                    && name.text().equals(function)
+                    && name.binding().kind() == Binding.Kind.PREDECLARED
+                    && !call.arguments().isEmpty()
+                    && call.arguments().get(0) instanceof Expression.Literal argument
+                    && argument.value() instanceof String) {
+                found.add(literal(argument));
+            }
+        }
+        found.sort(Comparator.comparingInt(Literal::line).thenComparingInt(Literal::column));
+        return found;
+    }
+
+    private Literal literal(Expression.Literal string) {
+        return new Literal((String) string.value(), source.line(string.offset()), source.column(string.offset()));
+    }
+
+    /** The parameters of each top-level function, with those defaults that are a plain string, number or constant. */
+    public Map<String, List<StarlarkFunction.Parameter>> functions() {
+        Map<String, List<StarlarkFunction.Parameter>> functions = new LinkedHashMap<>();
+        for (Statement statement : scope.body()) {
+            if (statement instanceof Statement.Assign assign
+                    && assign.target() instanceof Expression.Name name
+                    && assign.value() instanceof Expression.Function function) {
+                functions.put(
+                        name.text(),
+                        function.parameters().stream()
+                                .filter(parameter -> !parameter.name().isEmpty())
+                                .map(parameter -> StarlarkFunction.Parameter.of(
+                                        parameter,
+                                        constant(parameter.defaultValue().orElse(null))))
+                                .toList());
+            }
+        }
+        return functions;
+    }
+
+    private static @Nullable Object constant(@Nullable Expression expression) {
+        if (expression instanceof Expression.Name name && name.binding().kind() == Binding.Kind.UNIVERSAL) {
+            return Universe.get(name.text());
+        }
+        return expression instanceof Expression.Literal literal ? literal.value() : null;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.penstock.starlark.eval;
+
+import com.google.common.collect.Lists;
+import dev.penstock.starlark.syntax.Node;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Decides how much of a script goes into one method. The JVM refuses a method above 64 KB, and never compiles one above
+ * 8 KB to machine code.
+ */
+final class Splitting {
+    private static final int MOST_NODES = 160;
+    private static final int MOST_GROUPS = 64;
+
+    private Splitting() {}
+
+    static boolean fits(List<? extends Node> nodes) {
+        return count(nodes, MOST_NODES) <= MOST_NODES;
+    }
+
+    /** Divides nodes that do not fit, and are at least two, into a few runs. A run may need dividing again. */
+    static <T extends Node> List<List<T>> groups(List<T> nodes) {
+        List<List<T>> groups = new ArrayList<>();
+        int start = 0;
+        int total = 0;
+        for (int i = 0; i < nodes.size(); i++) {
+            int size = count(nodes.subList(i, i + 1), MOST_NODES);
+            if (i > start && total + size > MOST_NODES) {
+                groups.add(nodes.subList(start, i));
+                start = i;
+                total = 0;
+            }
+            total += size;
+        }
+        groups.add(nodes.subList(start, nodes.size()));
+        return groups.size() <= MOST_GROUPS ? groups : Lists.partition(nodes, nodes.size() / MOST_GROUPS + 1);
+    }
+
+    /** The number of nodes, or some number above {@code enough}. */
+    private static int count(List<? extends Node> nodes, int enough) {
+        int total = 0;
+        for (int i = 0; i < nodes.size() && total <= enough; i++) {
+            total += 1 + count(nodes.get(i).children(), enough - total - 1);
+        }
+        return total;
+    }
+}

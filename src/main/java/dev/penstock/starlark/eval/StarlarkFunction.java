@@ -1,0 +1,94 @@
+package dev.penstock.starlark.eval;
+
+import dev.penstock.starlark.None;
+import dev.penstock.starlark.Signature;
+import dev.penstock.starlark.StarlarkCallable;
+import dev.penstock.starlark.StarlarkThread;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A function written in Starlark. */
+public final class StarlarkFunction implements StarlarkCallable {
+    /**
+     * A parameter as a host sees it.
+     *
+     * @param name with its stars, as in {@code **options}
+     * @param annotation as it is spelled, such as {@code list[str]}; empty if there is none
+     * @param defaultValue null if there is none, or if it is not known without running the file
+     */
+    public record Parameter(
+            String name,
+            String annotation,
+            boolean required,
+            @Nullable Object defaultValue) {
+        static Parameter of(dev.penstock.starlark.syntax.Parameter syntax, @Nullable Object defaultValue) {
+            boolean required = syntax.stars().isEmpty() && syntax.defaultValue().isEmpty();
+            return new Parameter(syntax.stars() + syntax.name(), syntax.annotation(), required, defaultValue);
+        }
+    }
+
+    private final Definition definition;
+    private final @Nullable Object[] defaults;
+    private final @Nullable Object[] enclosing;
+
+    StarlarkFunction(Definition definition, @Nullable Object[] defaults, @Nullable Object[] enclosing) {
+        this.definition = definition;
+        this.defaults = defaults;
+        this.enclosing = enclosing;
+    }
+
+    @Override
+    public String name() {
+        return signature().function();
+    }
+
+    public Signature signature() {
+        return definition.signature();
+    }
+
+    public List<Parameter> parameters() {
+        return IntStream.range(0, defaults.length)
+                .mapToObj(i -> Parameter.of(definition.parameters().get(i), defaults[i]))
+                .toList();
+    }
+
+    /** The string that the body starts with, or an empty one. */
+    public String docstring() {
+        return definition.docstring();
+    }
+
+    @Override
+    public Object call(StarlarkThread thread, Object[] arguments, String[] names) {
+        @Nullable Object[] bound = definition.signature().bind(arguments, names);
+        @Nullable Object[] frame = new Object[definition.frameSize()];
+        frame[0] = enclosing;
+        for (int i = 0; i < defaults.length; i++) {
+            frame[i + 1] = i < bound.length && bound[i] != null ? bound[i] : defaults[i];
+        }
+        int mark = thread.enter(frame);
+        try {
+            Object result = definition.routine().code().run(thread, frame);
+            return result == null ? None.NONE : result;
+        } finally {
+            thread.leave(mark);
+        }
+    }
+
+    @Override
+    public String typeName() {
+        return "function";
+    }
+
+    @Override
+    public void forEachReference(Consumer<Object> visitor) {
+        visitor.accept(defaults);
+        visitor.accept(enclosing);
+    }
+
+    @Override
+    public String toString() {
+        return "<function " + name() + ">";
+    }
+}
