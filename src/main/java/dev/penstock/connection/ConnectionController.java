@@ -1,0 +1,107 @@
+package dev.penstock.connection;
+
+import com.google.common.base.Strings;
+import dev.penstock.access.Caller;
+import dev.penstock.access.Requires;
+import dev.penstock.access.Role;
+import dev.penstock.web.Page;
+import dev.penstock.web.Paging;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+
+@RestController
+@RequestMapping("/api/v1")
+@Tag(name = "Connections")
+class ConnectionController {
+    private final Connections connections;
+
+    ConnectionController(Connections connections) {
+        this.connections = connections;
+    }
+
+    record GrantedConnection(String name, String id, String type, boolean writable) {}
+
+    @Operation(summary = "List the types of connection and their properties")
+    @GetMapping("/connection-types")
+    @Requires(scope = Requires.Scope.SIGNED_IN)
+    Page<ConnectionType> types() {
+        return Page.of(ConnectionType.all());
+    }
+
+    @Operation(summary = "List the connections")
+    @GetMapping("/connections")
+    @Requires(Role.ADMIN)
+    Page<ConnectionView> list(Paging paging) {
+        return paging.slice(connections.list());
+    }
+
+    @Operation(summary = "Get a connection, without its secrets")
+    @GetMapping("/connections/{id}")
+    @Requires(Role.ADMIN)
+    ConnectionView get(@PathVariable String id) {
+        return connections.get(id);
+    }
+
+    @Operation(summary = "Create or replace a connection and its grants")
+    @PutMapping("/connections/{id}")
+    @Requires(Role.ADMIN)
+    ConnectionView put(Caller caller, @PathVariable String id, @RequestBody ConnectionRequest request) {
+        return connections.put(caller, id, request);
+    }
+
+    @Operation(summary = "Delete a connection")
+    @DeleteMapping("/connections/{id}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Requires(Role.ADMIN)
+    void delete(Caller caller, @PathVariable String id) {
+        connections.delete(caller, id);
+    }
+
+    @Operation(summary = "Try a connection as it is stored, or as the body would make it")
+    @PostMapping("/connections/{id}/test")
+    @Requires(Role.ADMIN)
+    Connections.TestResult test(
+            Caller caller, @PathVariable String id, @RequestBody(required = false) @Nullable Draft draft) {
+        return connections.test(caller, id, draft == null ? Optional.empty() : draft.request());
+    }
+
+    /** The body of a PUT, or an empty object. */
+    record Draft(
+            @Nullable String type,
+            @Nullable Map<String, @Nullable JsonNode> properties,
+            @Nullable List<String> projects,
+            boolean writable,
+            @Nullable String alias) {
+        Optional<ConnectionRequest> request() {
+            return type == null && properties == null
+                    ? Optional.empty()
+                    : Optional.of(
+                            new ConnectionRequest(Strings.nullToEmpty(type), properties, projects, writable, alias));
+        }
+    }
+
+    @Operation(summary = "List the connections that a project may use")
+    @GetMapping("/projects/{project}/connections")
+    @Requires(Role.VIEWER)
+    Page<GrantedConnection> granted(@PathVariable String project) {
+        return Page.of(connections.grantedTo(project).values().stream()
+                .map(grant -> new GrantedConnection(
+                        grant.name(), grant.id(), grant.connector().describe().type(), grant.writable()))
+                .toList());
+    }
+}

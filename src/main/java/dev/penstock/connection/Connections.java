@@ -1,0 +1,200 @@
+package dev.penstock.connection;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.MapDifference;
+import com.google.common.collect.Maps;
+import dev.penstock.access.AuditLog;
+import dev.penstock.access.Caller;
+import dev.penstock.redact.Redactor;
+import dev.penstock.spi.Adapters;
+import dev.penstock.spi.Connector;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Grant;
+import dev.penstock.spi.Link;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Settings;
+import dev.penstock.spi.Suggestions;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
+
+/** The connections, and which projects may use them. */
+@Service
+public class Connections {
+    private final ConnectionRepository repository;
+    private final DefinitionReader reader;
+    private final Secrets secrets;
+    private final AuditLog audit;
+    private final JdbcClient sql;
+    private final Clock clock;
+
+    Connections(
+            ConnectionRepository repository,
+            DefinitionReader reader,
+            Secrets secrets,
+            AuditLog audit,
+            JdbcClient sql,
+            Clock clock) {
+        this.repository = repository;
+        this.reader = reader;
+        this.secrets = secrets;
+        this.audit = audit;
+        this.sql = sql;
+        this.clock = clock;
+    }
+
+    public record TestResult(boolean ok, long milliseconds) {}
+
+    /** What a project may use, by the lower-case name that it has there. Built-in catalogs are among them. */
+    public Map<String, Grant> grantedTo(String project) {
+        Map<String, Grant> grants = new TreeMap<>(builtIn());
+        sql.sql("SELECT * FROM connection WHERE ? = ANY (projects)")
+                .param(project)
+                .query(row -> {
+                    Definition definition = new Definition(
+                            row.getString("id"),
+                            row.getString("type"),
+                            Definition.readValues(row.getString("properties")),
+                            Definition.readValues(secrets.decrypt(row.getString("secrets"))),
+                            List.of(project),
+                            row.getBoolean("writable"),
+                            row.getString("alias"));
+                    Adapters.connector(definition.type())
+                            .ifPresent(connector -> grants.put(definition.name(), definition.grant(connector)));
+                });
+        return grants;
+    }
+
+    public List<ConnectionView> list() {
+        return repository.findAll().stream()
+                .sorted(Comparator.comparing(StoredConnection::createdAt).reversed())
+                .map(stored -> ConnectionView.of(stored, secrets))
+                .toList();
+    }
+
+    public ConnectionView get(String id) {
+        return ConnectionView.of(find(id), secrets);
+    }
+
+    @Transactional
+    public ConnectionView put(Caller caller, String id, ConnectionRequest request) {
+        // Writers take turns, so that two cannot give one project the same name.
+        sql.sql("LOCK TABLE connection IN SHARE ROW EXCLUSIVE MODE").update();
+        Optional<StoredConnection> stored = repository.findByIdIgnoreCase(id);
+        Optional<Definition> before = stored.map(row -> row.definition(secrets));
+        Definition after = reader.read(before.map(Definition::id).orElse(id), request, before);
+        Instant now = clock.instant();
+        StoredConnection row = stored.orElseGet(() -> new StoredConnection(id, now));
+        if (!before.equals(Optional.of(after))) {
+            checkNameIsFree(after);
+            row.define(after, secrets, now);
+            repository.save(row);
+            audit.record(
+                    caller,
+                    before.isEmpty() ? "connection.create" : "connection.update",
+                    null,
+                    describe(before, after));
+        }
+        return ConnectionView.of(row, secrets);
+    }
+
+    @Transactional
+    public void delete(Caller caller, String id) {
+        repository.delete(find(id));
+        audit.record(caller, "connection.delete", null, id);
+    }
+
+    /** Reaches the system as the stored connection would, or as it would after the draft was saved. Throws if it cannot. */
+    public TestResult test(Caller caller, String id, Optional<ConnectionRequest> draft) {
+        Definition definition = draft.map(request -> reader.read(
+                        id, request, repository.findByIdIgnoreCase(id).map(row -> row.definition(secrets))))
+                .orElseGet(() -> find(id).definition(secrets));
+        Grant grant = definition.grant(DefinitionReader.connector(definition.type()));
+        audit.record(caller, "connection.test", null, definition.id());
+        Stopwatch time = Stopwatch.createStarted();
+        try (Link link = grant.open()) {
+            link.test();
+        } catch (RuntimeException e) {
+            String reason = new Redactor(grant.secrets())
+                    .redact(PenstockException.from(e).getMessage());
+            throw new PenstockException(
+                    ErrorCode.REJECTED, "The connection " + definition.id() + " does not work. " + reason);
+        }
+        return new TestResult(true, time.elapsed().toMillis());
+    }
+
+    static Map<String, Grant> builtIn() {
+        Map<String, Grant> grants = new HashMap<>();
+        for (Connector connector : Adapters.all(Connector.class)) {
+            Connector.Description description = connector.describe();
+            if (description.can(Connector.Capability.BUILT_IN)) {
+                grants.put(
+                        description.type(),
+                        new Grant(
+                                description.type(),
+                                description.type(),
+                                connector,
+                                new Settings(Map.of()),
+                                false,
+                                Set.of()));
+            }
+        }
+        return grants;
+    }
+
+    private void checkNameIsFree(Definition definition) {
+        sql.sql("""
+                        SELECT id, project FROM connection, unnest(projects) project
+                        WHERE id <> ? AND lower(coalesce(alias, id)) = ? AND project = ANY (?)""")
+                .params(
+                        definition.id(),
+                        definition.name(),
+                        definition.projects().toArray(String[]::new))
+                .query((RowCallbackHandler) row -> {
+                    throw new PenstockException(
+                            ErrorCode.CONFLICT,
+                            "In the project " + row.getString("project") + ", " + definition.name()
+                                    + " already means the connection " + row.getString("id")
+                                    + ". Take that grant away, or choose another alias.");
+                });
+    }
+
+    private static String describe(Optional<Definition> before, Definition after) {
+        MapDifference<String, String> difference = Maps.difference(
+                before.map(old -> old.settings().values()).orElse(Map.of()),
+                after.settings().values());
+        String changed = Stream.of(
+                        difference.entriesDiffering(), difference.entriesOnlyOnLeft(), difference.entriesOnlyOnRight())
+                .flatMap(entries -> entries.keySet().stream())
+                .sorted()
+                .collect(joining(", "));
+        return after.id() + " (" + after.type() + "), " + (after.writable() ? "writable" : "read-only") + " as "
+                + after.name() + " for " + after.projects() + (changed.isEmpty() ? "" : "; changed " + changed);
+    }
+
+    private StoredConnection find(String id) {
+        return repository
+                .findByIdIgnoreCase(id)
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.NOT_FOUND,
+                        "There is no connection " + id + "."
+                                + Suggestions.didYouMean(
+                                        id,
+                                        sql.sql("SELECT id FROM connection")
+                                                .query(String.class)
+                                                .list())));
+    }
+}

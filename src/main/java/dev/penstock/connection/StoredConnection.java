@@ -1,0 +1,67 @@
+package dev.penstock.connection;
+
+import dev.penstock.spi.Json;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import jakarta.persistence.Table;
+import java.time.Instant;
+import java.util.List;
+import org.hibernate.annotations.ColumnTransformer;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's row. Its secret properties are one sealed JSON object, apart from the others. */
+@Entity
+@Table(name = "connection")
+class StoredConnection {
+    @Id
+    private String id;
+
+    private String type = "";
+
+    @ColumnTransformer(write = "?::jsonb")
+    private String properties = "{}";
+
+    private String secrets = "";
+    private String[] projects = {};
+    private boolean writable;
+    private @Nullable String alias;
+    private Instant createdAt;
+    private Instant updatedAt;
+
+    protected StoredConnection() {}
+
+    StoredConnection(String id, Instant now) {
+        this.id = id;
+        this.createdAt = now;
+        this.updatedAt = now;
+    }
+
+    Definition definition(Secrets cipher) {
+        return new Definition(
+                id,
+                type,
+                Definition.readValues(properties),
+                Definition.readValues(cipher.decrypt(secrets)),
+                List.of(projects),
+                writable,
+                alias);
+    }
+
+    void define(Definition definition, Secrets cipher, Instant now) {
+        this.type = definition.type();
+        this.properties = Json.MAPPER.writeValueAsString(definition.properties());
+        this.secrets = cipher.encrypt(Json.MAPPER.writeValueAsString(definition.secrets()));
+        this.projects = definition.projects().toArray(String[]::new);
+        this.writable = definition.writable();
+        this.alias = definition.alias();
+        this.updatedAt = now;
+    }
+
+    Instant createdAt() {
+        return createdAt;
+    }
+
+    Instant updatedAt() {
+        return updatedAt;
+    }
+}

@@ -1,0 +1,2 @@
+/** Connections to outside systems, their grants to projects, and the encryption of every stored secret. */
+package dev.penstock.connection;

@@ -1,0 +1,186 @@
+package dev.penstock.server;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import com.google.common.io.Closer;
+import com.google.common.net.InetAddresses;
+import com.google.common.primitives.Ints;
+import dev.penstock.access.AdminAccount;
+import dev.penstock.spi.Adapters;
+import dev.penstock.spi.Connector;
+import dev.penstock.web.Home;
+import dev.penstock.web.PrivateFiles;
+import dev.penstock.web.ServerEnvironment;
+import dev.penstock.web.StartupException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.net.UnknownHostException;
+import java.nio.file.FileSystemException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.web.server.context.WebServerApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.web.context.support.StandardServletEnvironment;
+
+/** A running server. */
+public final class Server implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+    private final Closer resources = Closer.create();
+    private final ServerEnvironment environment;
+    private final ConfigurableApplicationContext context;
+
+    private Server(ServerEnvironment environment) {
+        this.environment = environment;
+        try {
+            checkAddress();
+            Home home = new Home(PrivateFiles.folder(environment
+                    .find("PENSTOCK_HOME")
+                    .map(Path::of)
+                    .orElse(Path.of(System.getProperty("user.home"), ".penstock"))));
+            resources.register(new HomeLock(home));
+            Database database = resources.register(new Database(environment, home));
+            loadAddOns(environment.find("PENSTOCK_ADDONS").map(Path::of).orElseGet(() -> home.folder("addons")));
+            this.context = resources.register(application(home, database).run());
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw explained(e);
+        }
+    }
+
+    /** Returns when the server is ready. Its settings are these variables, and no others. */
+    public static Server start(Map<String, String> variables) {
+        Server server = new Server(new ServerEnvironment(variables));
+        LOG.info("Penstock is ready at {}", server.address());
+        LOG.info("{}", server.bean(AdminAccount.class).howToSignIn());
+        return server;
+    }
+
+    /** Where this machine reaches the server. */
+    public URI address() {
+        InetAddress bound = bindAddress();
+        int port = requireNonNull(((WebServerApplicationContext) context).getWebServer())
+                .getPort();
+        return URI.create("http://"
+                + InetAddresses.toUriString(bound.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : bound) + ":"
+                + port);
+    }
+
+    public <T> T bean(Class<T> type) {
+        return context.getBean(type);
+    }
+
+    /** Drains the running work first, and stops the embedded database last. */
+    @Override
+    public synchronized void close() {
+        try {
+            resources.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private SpringApplication application(Home home, Database database) {
+        StandardServletEnvironment settings = new StandardServletEnvironment();
+        String name = StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME;
+        settings.getPropertySources()
+                .replace(name, new SystemEnvironmentPropertySource(name, Map.copyOf(environment.variables())));
+        SpringApplication application = new SpringApplication(Application.class);
+        application.setEnvironment(settings);
+        application.setRegisterShutdownHook(false);
+        application.setLogStartupInfo(false);
+        // An application.yml in the working folder belongs to some other program.
+        Map<String, Object> defaults = new HashMap<>(Map.of("spring.config.location", "classpath:/application.yml"));
+        environment
+                .find("PENSTOCK_LOG_FORMAT")
+                .filter("json"::equals)
+                .ifPresent(json -> defaults.put("logging.structured.format.console", "ecs"));
+        application.setDefaultProperties(defaults);
+        application.addInitializers(starting -> List.of(environment, home, database)
+                .forEach(bean -> starting.getBeanFactory()
+                        .registerSingleton(bean.getClass().getName(), bean)));
+        return application;
+    }
+
+    private InetAddress bindAddress() {
+        String bind = environment.find("PENSTOCK_BIND").orElse("127.0.0.1");
+        try {
+            return InetAddress.getByName(bind);
+        } catch (UnknownHostException e) {
+            throw new StartupException("PENSTOCK_BIND is " + bind
+                    + ", which is not an address. Use 127.0.0.1, or 0.0.0.0 for all interfaces.");
+        }
+    }
+
+    /** Finds out now, and not after the whole start-up, that the port is taken. */
+    private void checkAddress() {
+        String text = environment.find("PENSTOCK_PORT").orElse("8080");
+        Integer port = Ints.tryParse(text);
+        if (port == null || port < 0 || port > 65_535) {
+            throw new StartupException("PENSTOCK_PORT is " + text + ". It must be a number from 0 to 65535.");
+        }
+        try {
+            new ServerSocket(port, 1, bindAddress()).close();
+        } catch (IOException e) {
+            throw new StartupException(
+                    "Penstock cannot listen on " + bindAddress().getHostAddress() + ":" + port + ": " + e.getMessage()
+                            + ". Set PENSTOCK_PORT or PENSTOCK_BIND to another.");
+        }
+    }
+
+    private static void loadAddOns(Path folder) throws IOException {
+        if (!Files.isDirectory(folder)) {
+            throw new StartupException("PENSTOCK_ADDONS is " + folder + ", which is not a folder.");
+        }
+        List<URL> jars = new ArrayList<>();
+        try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
+            for (Path jar : files.filter(file -> file.toString().endsWith(".jar"))
+                    .sorted()
+                    .toList()) {
+                jars.add(jar.toUri().toURL());
+            }
+        }
+        if (!jars.isEmpty()) {
+            Adapters.loadFrom(new URLClassLoader("add-ons", jars.toArray(URL[]::new), Server.class.getClassLoader()));
+            try {
+                Adapters.all(Connector.class);
+            } catch (ServiceConfigurationError | LinkageError e) {
+                throw new StartupException("An add-on in " + folder + " cannot be loaded: " + e);
+            }
+        }
+    }
+
+    private static RuntimeException explained(Exception failure) {
+        for (Throwable cause : Throwables.getCausalChain(failure)) {
+            if (cause instanceof StartupException known) {
+                return known;
+            }
+            if (cause instanceof FileSystemException files) {
+                return new StartupException("Penstock cannot use " + files.getFile() + " ("
+                        + requireNonNullElse(files.getReason(), files.getClass().getSimpleName())
+                        + "). PENSTOCK_HOME must be a folder that this user can write to.");
+            }
+        }
+        return new IllegalStateException("Penstock could not start", failure);
+    }
+}

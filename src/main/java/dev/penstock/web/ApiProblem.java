@@ -1,0 +1,73 @@
+package dev.penstock.web;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.InvalidProjectException;
+import dev.penstock.spi.Json;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Problem;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+
+/**
+ * A failure as RFC 9457 describes it.
+ *
+ * @param code stable, for programs
+ * @param errors each place in a project's files or a query that was refused
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record ApiProblem(String type, String title, int status, String detail, String code, List<Problem> errors) {
+    ApiProblem(HttpStatus status, String code, String detail, List<Problem> errors) {
+        this("about:blank", status.getReasonPhrase(), status.value(), detail, code, errors);
+    }
+
+    ApiProblem(HttpStatus status, String code, String detail) {
+        this(status, code, detail, List.of());
+    }
+
+    public ApiProblem(ErrorCode code, String detail) {
+        this(statusOf(code), code.code(), detail);
+    }
+
+    static ApiProblem of(PenstockException failure) {
+        List<Problem> errors = failure instanceof InvalidProjectException invalid
+                ? invalid.problems()
+                : failure.location().map(place -> Problem.at(place, failure.reason())).stream()
+                        .toList();
+        return new ApiProblem(statusOf(failure.code()), failure.code().code(), failure.getMessage(), errors);
+    }
+
+    /** Replaces whatever the response holds so far. */
+    public void send(HttpServletResponse response) throws IOException {
+        byte[] body = Json.MAPPER.writeValueAsBytes(this);
+        response.resetBuffer();
+        response.setStatus(status);
+        response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        response.setHeader(HttpHeaders.CONTENT_DISPOSITION, null);
+        if (status == HttpStatus.UNAUTHORIZED.value()) {
+            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+        }
+        response.setContentLength(body.length);
+        response.getOutputStream().write(body);
+    }
+
+    private static HttpStatus statusOf(ErrorCode code) {
+        return switch (code) {
+            case INVALID_REQUEST -> HttpStatus.BAD_REQUEST;
+            case UNAUTHENTICATED -> HttpStatus.UNAUTHORIZED;
+            case FORBIDDEN -> HttpStatus.FORBIDDEN;
+            case NOT_FOUND -> HttpStatus.NOT_FOUND;
+            case CONFLICT, CANCELLED -> HttpStatus.CONFLICT;
+            case TOO_LARGE -> HttpStatus.CONTENT_TOO_LARGE;
+            case TOO_MANY_REQUESTS -> HttpStatus.TOO_MANY_REQUESTS;
+            case TIMED_OUT -> HttpStatus.GATEWAY_TIMEOUT;
+            case UNAVAILABLE, OUT_OF_RESOURCES -> HttpStatus.SERVICE_UNAVAILABLE;
+            case INTERNAL -> HttpStatus.INTERNAL_SERVER_ERROR;
+            default -> HttpStatus.UNPROCESSABLE_CONTENT;
+        };
+    }
+}

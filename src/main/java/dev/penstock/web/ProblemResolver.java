@@ -1,0 +1,82 @@
+package dev.penstock.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
+import io.swagger.v3.oas.annotations.Hidden;
+import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.catalina.connector.ClientAbortException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.webmvc.error.ErrorController;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.bind.annotation.ControllerAdvice;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.context.request.async.AsyncRequestNotUsableException;
+import org.springframework.web.servlet.ModelAndView;
+
+/** Answers every failed request with a problem: as JSON, or as the {@code error} page where a browser asked for a page. */
+@ControllerAdvice
+@Controller
+@Hidden
+public final class ProblemResolver implements ErrorController {
+    private final boolean hasErrorPage = getClass().getResource("/templates/error.html") != null;
+
+    /** Whether the request is for a page, and not a call of the API. */
+    public static boolean wantsPage(HttpServletRequest request) {
+        Object path =
+                requireNonNullElse(request.getAttribute(RequestDispatcher.ERROR_REQUEST_URI), request.getRequestURI());
+        return !path.toString().startsWith("/api/")
+                && Strings.nullToEmpty(request.getHeader(HttpHeaders.ACCEPT)).contains(MediaType.TEXT_HTML_VALUE);
+    }
+
+    @ExceptionHandler
+    @Nullable
+    ModelAndView handle(Exception failure, HttpServletRequest request, HttpServletResponse response) throws Exception {
+        if (failure instanceof AsyncRequestNotUsableException
+                || Throwables.getCausalChain(failure).stream().anyMatch(ClientAbortException.class::isInstance)) {
+            return null;
+        }
+        if (response.isCommitted()) {
+            // The container then breaks the connection, so that half a download cannot pass for a whole one.
+            throw failure;
+        }
+        if (failure instanceof ErrorResponse error) {
+            error.getHeaders().forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
+        }
+        return answer(Problems.of(failure), request, response);
+    }
+
+    /** Where the container sends what failed outside a controller. */
+    @RequestMapping("/error")
+    @Nullable
+    ModelAndView error(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        if (response.isCommitted()) {
+            return null;
+        }
+        int status = request.getAttribute(RequestDispatcher.ERROR_STATUS_CODE) instanceof Integer code ? code : 404;
+        ApiProblem problem =
+                status >= 500 && request.getAttribute(RequestDispatcher.ERROR_EXCEPTION) instanceof Throwable failure
+                        ? Problems.of(failure)
+                        : Problems.ofStatus(HttpStatus.valueOf(status), null);
+        return answer(problem, request, response);
+    }
+
+    private @Nullable ModelAndView answer(ApiProblem problem, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
+        if (hasErrorPage && wantsPage(request)) {
+            return new ModelAndView("error", Map.of("problem", problem), HttpStatus.valueOf(problem.status()));
+        }
+        problem.send(response);
+        return null;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.penstock.web;
+
+import dev.penstock.spi.Json;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.Ordered;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+@Configuration(proxyBeanMethods = false)
+class WebConfiguration implements WebMvcConfigurer {
+    private final BodyLimits bodyLimits;
+
+    WebConfiguration(BodyLimits bodyLimits) {
+        this.bodyLimits = bodyLimits;
+    }
+
+    /** Stricter than the mapper for stored JSON: a misspelt field or a rounded number must not pass unnoticed. */
+    @Bean
+    static JsonMapper jsonMapper() {
+        return Json.MAPPER
+                .rebuild()
+                .enable(
+                        DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
+                        DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
+                .enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+                .build();
+    }
+
+    @Override
+    public void addInterceptors(InterceptorRegistry registry) {
+        registry.addInterceptor(bodyLimits).order(Ordered.LOWEST_PRECEDENCE);
+    }
+}

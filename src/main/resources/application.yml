@@ -1,0 +1,63 @@
+# Fixed choices. What an operator may set is in docs/settings.md.
+server:
+  address: ${PENSTOCK_BIND:127.0.0.1}
+  port: ${PENSTOCK_PORT:8080}
+  forward-headers-strategy: native
+  tomcat:
+    max-swallow-size: 16MB
+    remoteip:
+      # Forwarded headers are believed only from these addresses. By default that is none.
+      internal-proxies: ${PENSTOCK_TRUSTED_PROXIES:none}
+  servlet:
+    session:
+      timeout: ${PENSTOCK_SESSION_TIMEOUT:12h}
+      cookie:
+        name: penstock_session
+        same-site: lax
+  compression:
+    enabled: true
+    mime-types: text/css,text/javascript,application/javascript,image/svg+xml
+
+spring:
+  application.name: penstock
+  main.banner-mode: "off"
+  jmx.enabled: false
+  mvc:
+    formcontent.filter.enabled: false
+    async.request-timeout: -1
+  servlet.multipart.enabled: false
+  jpa:
+    open-in-view: false
+    hibernate.ddl-auto: none
+  data.jpa.repositories.bootstrap-mode: deferred
+  session.jdbc.initialize-schema: never
+
+management:
+  endpoints.web.exposure.include: health,prometheus
+  endpoints.web.discovery.enabled: false
+  endpoint.health:
+    probes.enabled: true
+    group.readiness.include: readinessState,db,worker,scheduler
+    validate-group-membership: false
+  health:
+    mail.enabled: false
+    diskspace.enabled: false
+
+springdoc:
+  api-docs.path: /api/v1/openapi.json
+  paths-to-match: /api/v1/**
+  writer-with-order-by-keys: true
+  default-produces-media-type: application/json
+
+logging:
+  pattern.console: "%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %logger{0}: %msg%n%ex"
+  level:
+    root: warn
+    dev.penstock: ${PENSTOCK_LOG_LEVEL:info}
+    org.springdoc: error
+    org.springframework.web.servlet.PageNotFound: error
+    # A failed start is reported once, by the command that asked for it.
+    org.springframework.boot.SpringApplication: "off"
+    org.springframework.boot.diagnostics: "off"
+    org.springframework.boot.tomcat.TomcatStarter: "off"
+    org.springframework.boot.web.server.servlet.context: error

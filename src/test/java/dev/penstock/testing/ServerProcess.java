@@ -1,0 +1,97 @@
+package dev.penstock.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A server in a process of its own, for tests that kill or pause it. */
+public final class ServerProcess implements AutoCloseable {
+    private static final Pattern READY = Pattern.compile("Penstock is ready at (\\S+)\\s");
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    private final Path log = TestPostgres.newFolder().resolve("server.log");
+    private final Process process;
+
+    /** Returns at once; {@link #client} waits. The environment is usually {@link TestServer#environment}. */
+    public ServerProcess(Map<String, String> environment) {
+        this(environment, "serve");
+    }
+
+    public ServerProcess(Map<String, String> environment, String command) {
+        ProcessBuilder builder = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx512m",
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+UseSerialGC",
+                        "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        "dev.penstock.cli.Main",
+                        command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile());
+        builder.environment().keySet().removeIf(name -> name.startsWith("PENSTOCK_"));
+        builder.environment().putAll(environment);
+        try {
+            this.process = builder.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        TestPostgres.closeAtExit(this);
+    }
+
+    /** An admin's client, once the server is ready. */
+    public TestClient client() {
+        return new TestClient(URI.create(awaitOutput(READY).group(1)), Map.of()).withToken(TestServer.TOKEN);
+    }
+
+    public Matcher awaitOutput(Pattern pattern) {
+        await().atMost(PATIENCE)
+                .until(() -> !process.isAlive() || pattern.matcher(output()).find());
+        Matcher found = pattern.matcher(output());
+        assertThat(found.find()).as("%s", output()).isTrue();
+        return found;
+    }
+
+    public String output() {
+        try {
+            return Files.readString(log);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Sends a signal by its name, such as TERM, STOP or CONT. */
+    public void signal(String name) throws IOException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .onExit()
+                        .join()
+                        .exitValue())
+                .isZero();
+    }
+
+    public int awaitExit() {
+        await().atMost(PATIENCE).until(() -> !process.isAlive());
+        return process.exitValue();
+    }
+
+    /** As {@code kill -9}. */
+    public void kill() {
+        process.destroyForcibly().onExit().join();
+    }
+
+    @Override
+    public void close() {
+        kill();
+    }
+}
