@@ -88,8 +88,7 @@ public final class EngineException extends PenstockException {
         if (byteOffset < 0 || start < 0) {
             return OptionalInt.empty();
         }
-        byte[] bytes = statement.getBytes(UTF_8);
-        int offset = new String(bytes, 0, Math.min(byteOffset, bytes.length), UTF_8).length() - start;
+        int offset = EditedSql.characterOffset(statement, statement.getBytes(UTF_8), byteOffset) - start;
         return offset >= 0 && offset <= piece.length() ? OptionalInt.of(offset) : OptionalInt.empty();
     }
 }

@@ -23,7 +23,7 @@ final class Instance implements AutoCloseable {
 
     Instance(Collection<Path> folders, Path spill, long memoryLimit, String... settings) {
         Properties properties = new Properties();
-        properties.setProperty("jdbc_stream_results", "true");
+        
         properties.setProperty("autoinstall_known_extensions", "false");
         properties.setProperty("autoload_known_extensions", "false");
         properties.setProperty("allow_persistent_secrets", "false");
@@ -40,7 +40,7 @@ final class Instance implements AutoCloseable {
                         SET GLOBAL lambda_syntax = 'ENABLE_SINGLE_ARROW';
                         SET GLOBAL errors_as_json = true;
                         %s
-                        SET allowed_configs = ['memory_limit'];
+                        SET allowed_configs = ['memory_limit', 'jdbc_stream_results'];
                         SET allowed_directories = [%s];
                         SET enable_external_access = false;
                         SET lock_configuration = true

@@ -1,5 +1,13 @@
 package dev.penstock.engine;
 
+import java.util.function.IntFunction;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.HashMap;
+import java.util.Locale;
+import dev.penstock.spi.Location;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -58,6 +66,10 @@ public final class Session implements Work, AutoCloseable {
     private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
     private final AtomicInteger serial = new AtomicInteger();
     private final AtomicReference<@Nullable PenstockException> sourceFailure = new AtomicReference<>();
+    private final Set<String> unreadStreams = ConcurrentHashMap.newKeySet();
+    private final Map<String, Integer> viewNames = new HashMap<>();
+    private final Map<String, IntFunction<Location>> userSql = new ConcurrentHashMap<>();
+    private boolean streaming;
     private @Nullable Instance instance;
     private @Nullable DuckDBConnection connection;
     private @Nullable BufferAllocator allocator;
@@ -126,14 +138,28 @@ public final class Session implements Work, AutoCloseable {
 
     @Override
     public List<List<@Nullable String>> query(String sql) {
-        List<List<@Nullable String>> rows = new ArrayList<>();
-        forEachRow(sql, rows::add);
-        return rows;
+        return read(asText(sql), result -> {
+            List<List<@Nullable String>> rows = new ArrayList<>();
+            int width = result.getMetaData().getColumnCount();
+            while (result.next()) {
+                List<@Nullable String> row = new ArrayList<>(width);
+                for (int i = 1; i <= width; i++) {
+                    row.add(result.getString(i));
+                }
+                rows.add(row);
+            }
+            return rows;
+        });
+    }
+
+    /** The one value of a query, as text. */
+    public String value(String sql) {
+        return read(sql, rows -> rows.next() ? rows.getString(1) : "");
     }
 
     /** Streams a query's rows, each value as its text or null. The consumer may run no SQL in this session. */
     public void forEachRow(String sql, Consumer<List<@Nullable String>> consumer) {
-        try (ArrowReader reader = export("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (" + sql + "\n)")) {
+        try (ArrowReader reader = export(asText(sql))) {
             while (reader.loadNextBatch()) {
                 VectorSchemaRoot batch = reader.getVectorSchemaRoot();
                 for (int i = 0; i < batch.getRowCount(); i++) {
@@ -149,7 +175,11 @@ public final class Session implements Work, AutoCloseable {
         }
     }
 
-    /** For a result that is complete before its first row: JDBC loses the message of an error that comes later. */
+    private static String asText(String sql) {
+        return "SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (" + sql + "\n)";
+    }
+
+    /** Runs a statement whose result is small enough to be held in memory. */
     public <T> T read(String sql, ResultReader<T> reader) {
         return run(sql, statement -> {
             try (ResultSet rows = statement.executeQuery(sql)) {
@@ -196,9 +226,16 @@ public final class Session implements Work, AutoCloseable {
         return export(carried);
     }
 
-    /** Streams a result with the engine's own Arrow types. No other SQL may run in this session until it is read. */
-    public ArrowReader export(String sql) {
+    /**
+     * Streams a result with the engine's own Arrow types. No other SQL may run in this session until it is read.
+     *
+     * <p>When it streams, the driver drops the message of an error that comes before the first batch, and only running
+     * the query again tells it. So a query over batches, which can be read once, goes through a temporary table.
+     */
+    public ArrowReader export(String query) {
+        String sql = unreadStreams.isEmpty() ? query : materialize(new Relation(query, List.of())).sql();
         try {
+            setStreaming(true);
             Statement statement = closeAtEnd(connection().createStatement());
             closeAtEnd(cancellation.onCancel(() -> interrupt(statement)));
             ArrowReader reader = (ArrowReader)
@@ -209,14 +246,20 @@ public final class Session implements Work, AutoCloseable {
                     rows -> cancellation.check(),
                     failure -> explain(new SQLException(failure.getMessage(), failure), sql)));
         } catch (SQLException e) {
+            execute("SELECT max(hash(COLUMNS(*))) FROM (" + sql + "\n)");
             throw explain(e, sql);
         }
     }
 
     @Override
     public String register(ArrowReader reader) {
-        WatchedReader watched =
-                closeAtEnd(new WatchedReader(reader, allocator(), rows -> cancellation.check(), failure -> {
+        String view = uniqueName("stream");
+        unreadStreams.add(view);
+        Consumer<Integer> onBatch = rows -> {
+            unreadStreams.remove(view);
+            cancellation.check();
+        };
+        WatchedReader watched = closeAtEnd(new WatchedReader(reader, allocator(), onBatch, failure -> {
                     PenstockException known = PenstockException.from(failure);
                     sourceFailure.compareAndSet(null, known);
                     return known;
@@ -229,7 +272,6 @@ public final class Session implements Work, AutoCloseable {
                 stream.release();
             }
         });
-        String view = uniqueName("stream");
         connection().registerArrowStream(view, stream);
         return view;
     }
@@ -238,6 +280,7 @@ public final class Session implements Work, AutoCloseable {
         cancellation.check();
         try (Statement statement = connection().createStatement();
                 Cancellation.Registration ignored = cancellation.onCancel(() -> interrupt(statement))) {
+            setStreaming(false);
             return call.on(statement);
         } catch (SQLException e) {
             throw explain(e, sql);
@@ -246,13 +289,37 @@ public final class Session implements Work, AutoCloseable {
         }
     }
 
+    private void setStreaming(boolean wanted) throws SQLException {
+        if (streaming != wanted) {
+            try (Statement statement = connection().createStatement()) {
+                statement.execute("SET SESSION jdbc_stream_results = " + wanted);
+            }
+            streaming = wanted;
+        }
+    }
+
+    /** A name for a view of a source: the same one in every session that has bound the same queries. */
+    String viewName(String source) {
+        return source + "." + viewNames.merge(source.toLowerCase(Locale.ROOT), 1, Integer::sum);
+    }
+
+    /** Gives the errors that arise in this piece of a user's SQL their place in the user's file. */
+    void locateErrorsIn(String piece, IntFunction<Location> places) {
+        userSql.put(piece, places);
+    }
+
     private PenstockException explain(SQLException failure, String sql) {
         EngineException error = EngineException.of(failure, sql);
         if (error.isFatal() && instance != null) {
             instance.markBroken();
         }
         cancellation.check();
-        return requireNonNullElse(sourceFailure.getAndSet(null), error);
+        PenstockException located = error;
+        for (Map.Entry<String, IntFunction<Location>> piece : userSql.entrySet()) {
+            OptionalInt offset = error.offsetIn(piece.getKey());
+            located = offset.isPresent() ? located.at(piece.getValue().apply(offset.getAsInt())) : located;
+        }
+        return requireNonNullElse(sourceFailure.getAndSet(null), located);
     }
 
     /** DuckDB forgets an interrupt that comes before the statement starts, so it is repeated until the statement closes. */

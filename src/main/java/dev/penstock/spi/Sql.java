@@ -1,5 +1,7 @@
 package dev.penstock.spi;
 
+import java.time.format.DateTimeFormatter;
+import java.time.LocalDateTime;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
@@ -43,10 +45,10 @@ public final class Sql {
 
     /** A typed constant from the text of a value, such as a {@link Predicate}'s. */
     public static String literal(@Nullable Object value, DataType type) {
-        String spelled = value == null
-                ? "NULL"
-                : text(value instanceof BigDecimal number ? number.toPlainString() : value.toString());
-        return cast(spelled, type);
+        if (value instanceof LocalDateTime time) {
+    return literal(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time), type);
+}
+return cast(value == null ? "NULL" : text(value instanceof BigDecimal number ? number.toPlainString() : value.toString()), type);
     }
 
     public static String cast(String expression, DataType type) {

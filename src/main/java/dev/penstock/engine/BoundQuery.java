@@ -1,0 +1,173 @@
+package dev.penstock.engine;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import dev.penstock.spi.Column;
+import java.util.function.Consumer;
+import dev.penstock.spi.ErrorCode;
+import java.util.HashMap;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.penstock.spi.Location;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Relation;
+import dev.penstock.spi.Scan;
+import dev.penstock.spi.ScanRequest;
+import java.util.Set;
+import dev.penstock.spi.Source;
+import dev.penstock.spi.Sql;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+/** A user's query with every name resolved. It can be described without reading a row, and opened for reading. */
+public final class BoundQuery {
+    private static final int MOST_SCANS = 2_000;
+    private static final int DEEPEST_VIEW = 250;
+
+    private final Session session;
+    private final Instant now;
+    private final List<Input> inputs = new ArrayList<>();
+    private final Map<String, Text> views = new LinkedHashMap<>();
+    private final Map<String, Catalog.Variable> variables = new HashMap<>();
+    private final Text root;
+    private @Nullable Session planner;
+
+    /** One scan as it was asked for and answered. The request is absent where planning it would have gained nothing. */
+    public record Read(Reference reference, Optional<ScanRequest> request, Scan.Pushed pushed) {}
+
+    private record Input(String name, Reference reference, Source source) {}
+
+    private record Text(ParsedQuery query, EditedSql sql) {
+        String in(Session session) {
+            session.locateErrorsIn(sql.text(), offset -> query.locationOf(sql.originalOffset(offset)));
+            return "(" + sql.text() + ")";
+        }
+    }
+
+    public BoundQuery(Session session, ParsedQuery query, Catalog catalog, Instant now) {
+        this.session = session;
+        this.now = now;
+        this.root = resolve(query, catalog, 0);
+    }
+
+    /** Whether the columns are known only once the data has been read. */
+    public boolean hasDynamicColumns() {
+        return texts().anyMatch(text -> text.query().hasDynamicColumns());
+    }
+
+    /** The columns, found without reading a row. Not for a query with dynamic columns. */
+    public List<Column> describe() {
+        return planner().describe(root.in(planner()));
+    }
+
+    /** All the query's rows. Call one {@code open} once. */
+    public Relation open(Consumer<Read> reads) {
+        return open(UnaryOperator.identity(), reads);
+    }
+
+    /** The query's rows as narrowed by the caller, whose filter, columns and limit are pushed to the sources too. */
+    public Relation open(UnaryOperator<Relation> narrow, Consumer<Read> reads) {
+        Relation narrowed = null;
+        Map<String, PlanReader.Need> needs = Map.of();
+        if (!hasDynamicColumns() && inputs.stream().anyMatch(input -> input.source().gainsFromPushdown())) {
+            narrowed = narrow.apply(new Relation(root.in(session), describe()));
+            needs = PlanReader.read(planner(), narrowed.sql(), inputs.stream().collect(Collectors.toMap(Input::name, input -> input.source().columns())));
+        }
+        prepare(session);
+        boolean rescans = texts().anyMatch(text -> text.query().rescans());
+        for (Input input : inputs) {
+            reads.accept(scan(input, Optional.ofNullable(needs.get(input.name())), rescans));
+        }
+        views.forEach((name, view) -> define(session, name, relation(view).sql()));
+        if (planner != null) {
+            planner.close();
+        }
+        return narrowed != null ? narrowed : narrow.apply(relation(root));
+    }
+
+    private Text resolve(ParsedQuery query, Catalog catalog, int depth) {
+        query.variables().forEach((name, place) -> at(place, () -> catalog.variable(name)).ifPresent(value -> variables.put(name, value)));
+        List<String> names = new ArrayList<>();
+        for (Reference reference : query.references()) {
+            if (inputs.size() + views.size() > MOST_SCANS || depth > DEEPEST_VIEW) {
+                throw new PenstockException(ErrorCode.TOO_LARGE, reference.location(), "A query may read at most 2,000 tables and views, through at most 250 views in a row. Make some of the views tables.");
+            }
+            // The name shows in the column names that DuckDB makes up, so it must be the same in every run.
+            String name = session.viewName(reference instanceof Reference.Call call ? call.function() : String.join(".", ((Reference.Table) reference).path()));
+            Catalog.Resolved resolved = at(reference.location(), () -> catalog.resolve(reference));
+            if (resolved instanceof Catalog.View view) {
+                views.put(name, resolve(view.query(), view.catalog(), depth + 1));
+            } else {
+                inputs.add(new Input(name, reference, ((Catalog.Rows) resolved).source()));
+            }
+            names.add(name);
+        }
+        return new Text(query, query.fill(names));
+    }
+
+    private Read scan(Input input, Optional<PlanReader.Need> need, boolean rescans) {
+        return at(input.reference().location(), () -> {
+            List<Column> all = input.source().columns();
+            ScanRequest request = need.map(PlanReader.Need::request).orElse(ScanRequest.all(all));
+            Scan scan = input.source().scan(request);
+            Relation rows = Scans.relation(scan, request.columns(), session);
+            if (scan instanceof Scan.Batches && (rescans || need.map(PlanReader.Need::scans).orElse(2) > 1)) {
+                rows = session.materialize(rows);
+            }
+            Set<Column> read = Set.copyOf(request.columns());
+            String padded = Sql.each(all, column -> read.contains(column) ? column.quoted() : Sql.literal(null, column.type()) + " AS " + column.quoted());
+            define(session, input.name(), "SELECT " + padded + " FROM " + rows.from());
+            return new Read(input.reference(), need.map(PlanReader.Need::request), scan.pushed());
+        });
+    }
+
+    private Relation relation(Text text) {
+        if (!text.query().hasDynamicColumns()) {
+            return new Relation(text.in(session), session.describe(text.in(session)));
+        }
+        String table = session.uniqueName("pivot");
+        session.execute("CREATE TEMP TABLE " + table + " AS " + text.in(session));
+        return Relation.ofTable(table, session.describe(table));
+    }
+
+    private Session planner() {
+        if (planner == null) {
+            planner = session.closeAtEnd(session.engine().openPlanner(session.cancellation()));
+            prepare(planner);
+            for (Input input : inputs) {
+                planner.execute("CREATE TEMP TABLE " + Sql.name(input.name()) + " AS " + Sql.noRows(at(input.reference().location(), input.source()::columns)));
+            }
+            for (Map.Entry<String, Text> view : views.entrySet()) {
+                define(planner, view.getKey(), view.getValue().in(planner));
+            }
+        }
+        return planner;
+    }
+
+    private void prepare(Session target) {
+        variables.forEach((name, value) -> target.execute("SET VARIABLE " + Sql.name(name) + " = " + Sql.literal(value.text(), value.type())));
+        if (texts().anyMatch(text -> text.query().readsClock())) {
+            QueryClock.stop(target, now);
+        }
+    }
+
+    private Stream<Text> texts() {
+        return Stream.concat(views.values().stream(), Stream.of(root));
+    }
+
+    private static void define(Session session, String name, String sql) {
+        session.execute("CREATE TEMP VIEW " + Sql.name(name) + " AS " + sql);
+    }
+
+    private static <T> T at(Location place, Supplier<T> action) {
+        try {
+            return action.get();
+        } catch (PenstockException e) {
+            throw e.at(place);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.penstock.engine;
+
+import dev.penstock.spi.DataType;
+import java.util.Optional;
+import dev.penstock.spi.Source;
+/** What the names in a user's SQL mean. Its methods throw if a name means nothing, or may not be read. */
+public interface Catalog {
+    /** The same reference always gives the same rows. */
+    Resolved resolve(Reference reference);
+
+    /** A variable's value, or nothing if it is not set. */
+    Optional<Variable> variable(String name);
+
+    sealed interface Resolved {}
+
+    record Rows(Source source) implements Resolved {}
+
+    /** A view, whose own names are resolved with its owner's rights. */
+    record View(ParsedQuery query, Catalog catalog) implements Resolved {}
+
+    record Variable(String text, DataType type) {}
+}

@@ -1,0 +1,88 @@
+package dev.penstock.engine;
+
+import tools.jackson.core.JacksonException;
+import java.util.stream.Collectors;
+import dev.penstock.spi.Column;
+import java.util.HashMap;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.OptionalLong;
+import dev.penstock.spi.Predicate;
+import dev.penstock.spi.ScanRequest;
+import java.util.Set;
+import dev.penstock.spi.Sql;
+/** Reads what a query needs of each source from DuckDB's optimized plan for it over empty stand-in tables. */
+final class PlanReader {
+    private final Map<String, List<Column>> standIns;
+    private final Map<String, Need> needs = new HashMap<>();
+
+    /** What one stand-in's scans need together, and how many of them the plan has. */
+    record Need(ScanRequest request, int scans) {}
+
+    private PlanReader(Map<String, List<Column>> standIns) {
+        this.standIns = standIns;
+    }
+
+    /** The needs by stand-in. One that is missing must be read whole. */
+    static Map<String, Need> read(Session planner, String sql, Map<String, List<Column>> standIns) {
+        PlanReader reader = new PlanReader(standIns);
+        String plan = planner.value("SELECT json_serialize_plan(" + Sql.text(sql) + ", optimize := true, skip_null := true, skip_empty := true)");
+        JsonNode plans;
+        try {
+            plans = SyntaxTree.READER.readTree(plan).path("plans");
+        } catch (JacksonException e) {
+            // DuckDB writes some constants, such as NaN, as no JSON reader takes them. The query is right without pushdown.
+            return Map.of();
+        }
+        plans.forEach(root -> reader.walk(root, null, OptionalLong.empty()));
+        return reader.needs;
+    }
+
+    private void walk(JsonNode node, @Nullable JsonNode filterAbove, OptionalLong limit) {
+        String type = node.path("type").asString();
+        if (type.equals("LOGICAL_GET")) {
+            addScan(node, filterAbove, limit);
+        }
+        OptionalLong below = switch (type) {
+            case "LOGICAL_LIMIT" -> limitOf(node);
+            case "LOGICAL_PROJECTION" -> limit;
+            case "LOGICAL_FILTER" -> node.path("children").path(0).path("type").asString().equals("LOGICAL_GET") ? limit : OptionalLong.empty();
+            default -> OptionalLong.empty();
+        };
+        node.path("children").forEach(child -> walk(child, type.equals("LOGICAL_FILTER") ? node : null, below));
+    }
+
+    private static OptionalLong limitOf(JsonNode node) {
+        JsonNode limit = node.path("limit_val");
+        JsonNode offset = node.path("offset_val");
+        boolean constant = limit.path("type").asString().equals("CONSTANT_VALUE") && Set.of("UNSET", "CONSTANT_VALUE").contains(offset.path("type").asString());
+        return constant ? OptionalLong.of(limit.path("constant_integer").asLong() + offset.path("constant_integer").asLong()) : OptionalLong.empty();
+    }
+
+    private void addScan(JsonNode scan, @Nullable JsonNode filterAbove, OptionalLong limit) {
+        String name = scan.path("function_data").path("table").asString("");
+        List<Column> all = standIns.get(name);
+        if (all == null) {
+            return;
+        }
+        // An index that is no column's stands for the row ID, which DuckDB reads when it only counts.
+        List<Optional<Column>> scanned = scan.path("column_indexes").valueStream()
+                .map(index -> index.path("index"))
+                .map(index -> index.isInt() ? Optional.of(all.get(index.asInt())) : Optional.<Column>empty())
+                .toList();
+        PlanFilters filters = new PlanFilters(scanned);
+        Predicate filter = filters.of(scan, filterAbove);
+        Set<Column> columns = scanned.stream().flatMap(Optional::stream).collect(Collectors.toSet());
+        Need earlier = needs.get(name);
+        if (earlier != null) {
+            columns.addAll(earlier.request().columns());
+            filter = Predicate.or(List.of(earlier.request().filter(), filter));
+        }
+        List<Column> ordered = columns.isEmpty() ? all.subList(0, 1) : all.stream().filter(columns::contains).toList();
+        boolean limited = earlier == null && filters.isComplete() && !scan.path("extra_info").has("sample_options");
+        needs.put(name, new Need(new ScanRequest(ordered, filter, limited ? limit : OptionalLong.empty()), earlier == null ? 1 : earlier.scans() + 1));
+    }
+}

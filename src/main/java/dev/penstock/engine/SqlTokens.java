@@ -1,0 +1,135 @@
+package dev.penstock.engine;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import dev.penstock.spi.ErrorCode;
+import java.util.stream.IntStream;
+import java.util.List;
+import com.google.common.collect.Lists;
+import dev.penstock.spi.Location;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Sql;
+import java.util.stream.Stream;
+import com.google.common.base.Ascii;
+
+/**
+ * Splits SQL into tokens, to find where a part of DuckDB's syntax tree begins and ends. It decides nothing about what is
+ * allowed: whatever is edited with its help is parsed and checked again.
+ */
+final class SqlTokens {
+    private static final int DEEPEST = 100;
+    private static final Pattern TOKEN = Pattern.compile(
+            """
+            (?<skip>[\\s\\p{Z}\\u200B-\\u200F\\u2060\\uFEFF]++ | --[^\\r\\n]*+)
+            | [eE]'(?:[^'\\\\]++|\\\\.|'')*+'? | '(?:[^']++|'')*+'? | "(?:[^"]++|"")*+"?
+            | (?<tag>\\$(?:[a-zA-Z_]\\w*+)?\\$) .*? (?:\\k<tag>|\\z)
+            | [\\w[^\\p{ASCII}\\p{Z}\\u200B-\\u200F\\u2060\\uFEFF]] [\\w$[^\\p{ASCII}\\p{Z}\\u200B-\\u200F\\u2060\\uFEFF]]*+
+            | .
+            """,
+            Pattern.COMMENTS | Pattern.DOTALL);
+
+    private final List<Token> tokens = new ArrayList<>();
+    private final StringBuilder plain;
+
+    /** A bracket has the depth of what is around it. */
+    record Token(String text, int start, int depth) {
+        int end() {
+            return start + text.length();
+        }
+    }
+
+    SqlTokens(String sql, Location start) {
+        plain = new StringBuilder(sql);
+        Matcher next = TOKEN.matcher(sql);
+        int depth = 0;
+        int position = 0;
+        while (position < sql.length() && next.find(position)) {
+            boolean comment = sql.startsWith("/*", position);
+            int end = comment ? endOfComment(sql, position) : next.end();
+            if (comment || next.start("skip") >= 0) {
+                blank(position, end);
+            } else {
+                String text = next.group();
+                depth -= ")]}".contains(text) || Ascii.equalsIgnoreCase(text, "end") && depth > 0 && closesCase() ? 1 : 0;
+                tokens.add(new Token(text, position, depth));
+                depth += "([{".contains(text) || Ascii.equalsIgnoreCase(text, "case") && !is(size() - 2, ".") && !is(size() - 2, "as") ? 1 : 0;
+                if (depth > DEEPEST) {
+                    throw new PenstockException(ErrorCode.TOO_LARGE, start.advancedBy(sql, position), "SQL may nest at most " + DEEPEST + " levels deep.");
+                }
+            }
+            position = end;
+        }
+        while (is(size() - 1, ";")) {
+            Token last = tokens.remove(size() - 1);
+            blank(last.start(), last.end());
+        }
+    }
+
+    /** The SQL with spaces in place of its comments, odd white space and closing semicolons. Offsets stay the same. */
+    String plain() {
+        return plain.toString();
+    }
+
+    int size() {
+        return tokens.size();
+    }
+
+    Token get(int index) {
+        return tokens.get(index);
+    }
+
+    boolean is(int index, String... words) {
+        return index >= 0 && index < size() && Stream.of(words).anyMatch(word -> Ascii.equalsIgnoreCase(word, get(index).text()));
+    }
+
+    /** The index of the first token that starts at or after the offset. */
+    int indexAt(int offset) {
+        int found = Collections.binarySearch(Lists.transform(tokens, Token::start), offset);
+        return found >= 0 ? found : -found - 1;
+    }
+
+    /** The index of the bracket that closes the one at this index. */
+    int closing(int open) {
+        int index = open + 1;
+        while (index < size() - 1 && get(index).depth() > get(open).depth()) {
+            index++;
+        }
+        return Math.min(index, size() - 1);
+    }
+
+    /** Whether the dotted name starts at this index. */
+    boolean spells(int index, List<String> path) {
+        return IntStream.range(0, path.size()).allMatch(part -> {
+            int at = index + 2 * part;
+            return (part == 0 || is(at - 1, ".")) && is(at, path.get(part), Sql.name(path.get(part)));
+        });
+    }
+
+    private boolean closesCase() {
+        int inner = get(size() - 1).depth();
+        int index = size() - 1;
+        while (index > 0 && get(index).depth() >= inner) {
+            index--;
+        }
+        return is(index, "case") && !is(size() - 1, ".", "as");
+    }
+
+    private void blank(int start, int end) {
+        for (int i = start; i < end; i++) {
+            plain.setCharAt(i, plain.charAt(i) == '\n' ? '\n' : ' ');
+        }
+    }
+
+    private static int endOfComment(String sql, int start) {
+        int open = 0;
+        int position = start;
+        do {
+            int change = sql.startsWith("/*", position) ? 1 : sql.startsWith("*/", position) ? -1 : 0;
+            open += change;
+            position += change == 0 ? 1 : 2;
+        } while (open > 0 && position < sql.length());
+        return position;
+    }
+}
