@@ -1,28 +1,29 @@
 package dev.penstock.engine;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.penstock.spi.Column;
-import java.util.function.Consumer;
 import dev.penstock.spi.ErrorCode;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
 import dev.penstock.spi.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Scan;
 import dev.penstock.spi.ScanRequest;
-import java.util.Set;
 import dev.penstock.spi.Source;
 import dev.penstock.spi.Sql;
-import java.util.stream.Stream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** A user's query with every name resolved. It can be described without reading a row, and opened for reading. */
 public final class BoundQuery {
     private static final int MOST_SCANS = 2_000;
@@ -73,9 +74,15 @@ public final class BoundQuery {
     public Relation open(UnaryOperator<Relation> narrow, Consumer<Read> reads) {
         Relation narrowed = null;
         Map<String, PlanReader.Need> needs = Map.of();
-        if (!hasDynamicColumns() && inputs.stream().anyMatch(input -> input.source().gainsFromPushdown())) {
+        if (!hasDynamicColumns()
+                && inputs.stream().anyMatch(input -> input.source().gainsFromPushdown())) {
             narrowed = narrow.apply(new Relation(root.in(session), describe()));
-            needs = PlanReader.read(planner(), narrowed.sql(), inputs.stream().collect(Collectors.toMap(Input::name, input -> input.source().columns())));
+            needs = PlanReader.read(
+                    planner(),
+                    narrowed.sql(),
+                    inputs.stream()
+                            .collect(Collectors.toMap(
+                                    Input::name, input -> input.source().columns())));
         }
         prepare(session);
         boolean rescans = texts().anyMatch(text -> text.query().rescans());
@@ -90,14 +97,22 @@ public final class BoundQuery {
     }
 
     private Text resolve(ParsedQuery query, Catalog catalog, int depth) {
-        query.variables().forEach((name, place) -> at(place, () -> catalog.variable(name)).ifPresent(value -> variables.put(name, value)));
+        query.variables()
+                .forEach((name, place) ->
+                        at(place, () -> catalog.variable(name)).ifPresent(value -> variables.put(name, value)));
         List<String> names = new ArrayList<>();
         for (Reference reference : query.references()) {
             if (inputs.size() + views.size() > MOST_SCANS || depth > DEEPEST_VIEW) {
-                throw new PenstockException(ErrorCode.TOO_LARGE, reference.location(), "A query may read at most 2,000 tables and views, through at most 250 views in a row. Make some of the views tables.");
+                throw new PenstockException(
+                        ErrorCode.TOO_LARGE,
+                        reference.location(),
+                        "A query may read at most 2,000 tables and views, through at most 250 views in a row. Make some of the views tables.");
             }
             // The name shows in the column names that DuckDB makes up, so it must be the same in every run.
-            String name = session.viewName(reference instanceof Reference.Call call ? call.function() : String.join(".", ((Reference.Table) reference).path()));
+            String name = session.viewName(
+                    reference instanceof Reference.Call call
+                            ? call.function()
+                            : String.join(".", ((Reference.Table) reference).path()));
             Catalog.Resolved resolved = at(reference.location(), () -> catalog.resolve(reference));
             if (resolved instanceof Catalog.View view) {
                 views.put(name, resolve(view.query(), view.catalog(), depth + 1));
@@ -115,11 +130,16 @@ public final class BoundQuery {
             ScanRequest request = need.map(PlanReader.Need::request).orElse(ScanRequest.all(all));
             Scan scan = input.source().scan(request);
             Relation rows = Scans.relation(scan, request.columns(), session);
-            if (scan instanceof Scan.Batches && (rescans || need.map(PlanReader.Need::scans).orElse(2) > 1)) {
+            if (scan instanceof Scan.Batches
+                    && (rescans || need.map(PlanReader.Need::scans).orElse(2) > 1)) {
                 rows = session.materialize(rows);
             }
             Set<Column> read = Set.copyOf(request.columns());
-            String padded = Sql.each(all, column -> read.contains(column) ? column.quoted() : Sql.literal(null, column.type()) + " AS " + column.quoted());
+            String padded = Sql.each(
+                    all,
+                    column -> read.contains(column)
+                            ? column.quoted()
+                            : Sql.literal(null, column.type()) + " AS " + column.quoted());
             define(session, input.name(), "SELECT " + padded + " FROM " + rows.from());
             return new Read(input.reference(), need.map(PlanReader.Need::request), scan.pushed());
         });
@@ -139,7 +159,8 @@ public final class BoundQuery {
             planner = session.closeAtEnd(session.engine().openPlanner(session.cancellation()));
             prepare(planner);
             for (Input input : inputs) {
-                planner.execute("CREATE TEMP TABLE " + Sql.name(input.name()) + " AS " + Sql.noRows(at(input.reference().location(), input.source()::columns)));
+                planner.execute("CREATE TEMP TABLE " + Sql.name(input.name()) + " AS "
+                        + Sql.noRows(at(input.reference().location(), input.source()::columns)));
             }
             for (Map.Entry<String, Text> view : views.entrySet()) {
                 define(planner, view.getKey(), view.getValue().in(planner));
@@ -149,7 +170,8 @@ public final class BoundQuery {
     }
 
     private void prepare(Session target) {
-        variables.forEach((name, value) -> target.execute("SET VARIABLE " + Sql.name(name) + " = " + Sql.literal(value.text(), value.type())));
+        variables.forEach((name, value) ->
+                target.execute("SET VARIABLE " + Sql.name(name) + " = " + Sql.literal(value.text(), value.type())));
         if (texts().anyMatch(text -> text.query().readsClock())) {
             QueryClock.stop(target, now);
         }

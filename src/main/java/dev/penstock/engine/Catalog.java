@@ -1,8 +1,9 @@
 package dev.penstock.engine;
 
 import dev.penstock.spi.DataType;
-import java.util.Optional;
 import dev.penstock.spi.Source;
+import java.util.Optional;
+
 /** What the names in a user's SQL mean. Its methods throw if a name means nothing, or may not be read. */
 public interface Catalog {
     /** The same reference always gives the same rows. */

@@ -1,9 +1,9 @@
 package dev.penstock.engine;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.penstock.engine.EditedSql.Edit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * DuckDB gives no syntax tree for a PIVOT whose values come from the data. These edits give each such column a made-up
@@ -12,7 +12,9 @@ import dev.penstock.engine.EditedSql.Edit;
 final class DynamicPivots {
     static final String VALUES = "_penstock_pivot";
 
-    private static final String[] ENDS = {"using", "group", "order", "limit", "offset", "union", "except", "intersect", ";"};
+    private static final String[] ENDS = {
+        "using", "group", "order", "limit", "offset", "union", "except", "intersect", ";"
+    };
 
     private DynamicPivots() {}
 
@@ -30,7 +32,9 @@ final class DynamicPivots {
     /** The standard's {@code PIVOT (sum(x) FOR y IN (…))} always lists its values. */
     private static boolean isClause(SqlTokens tokens, int pivot) {
         return tokens.is(pivot + 1, "(")
-                && IntStream.range(pivot + 1, tokens.closing(pivot + 1)).anyMatch(i -> tokens.is(i, "for") && tokens.get(i).depth() == tokens.get(pivot).depth() + 1);
+                && IntStream.range(pivot + 1, tokens.closing(pivot + 1))
+                        .anyMatch(i -> tokens.is(i, "for")
+                                && tokens.get(i).depth() == tokens.get(pivot).depth() + 1);
     }
 
     private static void addColumns(SqlTokens tokens, int pivot, List<Edit> edits) {
@@ -43,15 +47,17 @@ final class DynamicPivots {
             // Any earlier ON belongs to a join in the pivot's source.
             on = tokens.get(i).depth() == depth && tokens.is(i, "on") ? i : on;
         }
-        int first = on + 1;
+        int first = on < 0 ? tokens.size() : on + 1;
         boolean listed = false;
-        for (int i = first; on >= 0; i++) {
+        for (int i = first; i <= tokens.size(); i++) {
             boolean level = i < tokens.size() && tokens.get(i).depth() == depth;
             boolean ends = i == tokens.size() || tokens.get(i).depth() < depth || (level && tokens.is(i, ENDS));
             if (ends || (level && tokens.is(i, ","))) {
                 if (!listed && first < i) {
-                    edits.add(new Edit(tokens.get(first).start(), tokens.get(first).start(), "("));
-                    edits.add(new Edit(tokens.get(i - 1).end(), tokens.get(i - 1).end(), ") IN " + VALUES + " "));
+                    edits.add(new Edit(
+                            tokens.get(first).start(), tokens.get(first).start(), "("));
+                    edits.add(
+                            new Edit(tokens.get(i - 1).end(), tokens.get(i - 1).end(), ") IN " + VALUES + " "));
                 }
                 if (ends) {
                     return;
@@ -62,7 +68,8 @@ final class DynamicPivots {
                 listed = true;
                 if (tokens.is(i + 1, "(") && tokens.is(i + 2, "select", "from", "with")) {
                     int close = tokens.get(tokens.closing(i + 1)).start();
-                    edits.add(new Edit(tokens.get(i + 1).end(), tokens.get(i + 1).end(), VALUES + ", ("));
+                    edits.add(
+                            new Edit(tokens.get(i + 1).end(), tokens.get(i + 1).end(), VALUES + ", ("));
                     edits.add(new Edit(close, close, ")"));
                 }
             }

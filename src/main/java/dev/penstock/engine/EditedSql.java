@@ -1,9 +1,11 @@
 package dev.penstock.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** SQL with some stretches replaced, which can tell where a place in the new text was in the old. */
 final class EditedSql {
     private final List<Edit> edits;
@@ -12,7 +14,10 @@ final class EditedSql {
     record Edit(int start, int end, String replacement) {}
 
     EditedSql(String original, Collection<Edit> edits) {
-        this.edits = edits.stream().distinct().sorted(Comparator.comparingInt(Edit::start).thenComparingInt(Edit::end)).toList();
+        this.edits = edits.stream()
+                .distinct()
+                .sorted(Comparator.comparingInt(Edit::start).thenComparingInt(Edit::end))
+                .toList();
         StringBuilder edited = new StringBuilder();
         int position = 0;
         for (Edit edit : this.edits) {

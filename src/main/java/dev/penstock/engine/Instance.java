@@ -7,9 +7,14 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Properties;
+import java.util.Set;
+import java.util.function.Function;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,12 +23,13 @@ final class Instance implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Instance.class);
 
     private final DuckDBConnection root;
+    private final Set<String> functions = new HashSet<>();
     private long memoryLimit;
     private volatile boolean broken;
 
     Instance(Collection<Path> folders, Path spill, long memoryLimit, String... settings) {
         Properties properties = new Properties();
-        
+
         properties.setProperty("autoinstall_known_extensions", "false");
         properties.setProperty("autoload_known_extensions", "false");
         properties.setProperty("allow_persistent_secrets", "false");
@@ -57,6 +63,22 @@ final class Instance implements AutoCloseable {
         } catch (SQLException e) {
             broken = true;
             throw new PenstockException(ErrorCode.UNAVAILABLE, "The engine refused a connection: " + e.getMessage(), e);
+        }
+    }
+
+    synchronized void define(String name, Function<String, Integer> function) {
+        if (functions.add(name)) {
+            try (DuckDBScalarFunctionBuilder builder = DuckDBFunctions.scalarFunction();
+                    DuckDBConnection connection = connect()) {
+                builder.withName(name)
+                        .withParameter(String.class)
+                        .withReturnType(Integer.class)
+                        .withNullInNullOut()
+                        .withFunction(function)
+                        .register(connection);
+            } catch (SQLException e) {
+                throw new PenstockException(ErrorCode.INTERNAL, "The engine refused the function " + name + ".", e);
+            }
         }
     }
 

@@ -1,15 +1,15 @@
 package dev.penstock.engine;
 
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.temporal.ChronoUnit;
-import dev.penstock.spi.DataType;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.util.Optional;
 import java.time.ZoneOffset;
-import dev.penstock.spi.DataType.Scalar;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 
 /** Numbers, dates and timestamps as the whole numbers that DuckDB and Iceberg keep them as, and back as a predicate's values. */
 public final class Ordinals {

@@ -1,22 +1,22 @@
 package dev.penstock.engine;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.Collections;
-import java.util.Comparator;
+import dev.penstock.engine.EditedSql.Edit;
 import dev.penstock.spi.ErrorCode;
-import java.util.stream.IntStream;
-import com.google.common.collect.Iterables;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
 import dev.penstock.spi.Location;
-import java.util.Map;
-import java.util.OptionalInt;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Sql;
-import static java.util.stream.Collectors.joining;
-import dev.penstock.engine.EditedSql.Edit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
 
 /** A user's query that has passed the first wall, with a slot in its text for each thing that it reads. */
 public final class ParsedQuery {
@@ -46,7 +46,10 @@ public final class ParsedQuery {
             throw new PenstockException(ErrorCode.TOO_LARGE, start, "A query may have at most 1,048,576 characters.");
         }
         if (sql.indexOf('\0') >= 0) {
-            throw new PenstockException(ErrorCode.INVALID_SQL, start.advancedBy(sql, sql.indexOf('\0')), "SQL cannot hold a NUL character. Write chr(0).");
+            throw new PenstockException(
+                    ErrorCode.INVALID_SQL,
+                    start.advancedBy(sql, sql.indexOf('\0')),
+                    "SQL cannot hold a NUL character. Write chr(0).");
         }
         ParsedQuery query = PARSED.getIfPresent(List.of(sql, start));
         if (query == null) {
@@ -94,7 +97,10 @@ public final class ParsedQuery {
     /** The text without comments and layout, which change nothing. */
     public String definition() {
         SqlTokens tokens = new SqlTokens(text, start);
-        return IntStream.range(0, tokens.size()).mapToObj(i -> (i > 0 && tokens.get(i - 1).end() < tokens.get(i).start() ? " " : "") + tokens.get(i).text()).collect(joining());
+        return IntStream.range(0, tokens.size())
+                .mapToObj(i -> (i > 0 && tokens.get(i - 1).end() < tokens.get(i).start() ? " " : "")
+                        + tokens.get(i).text())
+                .collect(joining());
     }
 
     boolean readsClock() {
@@ -136,17 +142,28 @@ public final class ParsedQuery {
         OptionalInt offset = tree.offsetOf(source);
         int first = IntStream.range(tokens.indexAt(offset.orElse(0)), tokens.size())
                 .filter(i -> tokens.spells(i, path) && !tokens.is(i + 1, ":"))
-                .filter(i -> offset.isPresent() || (tokens.is(i - 1, "describe", "desc", "summarize", "table") && !isTaken(tokens.get(i).start())))
+                .filter(i -> offset.isPresent()
+                        || (tokens.is(i - 1, "describe", "desc", "summarize", "table")
+                                && !isTaken(tokens.get(i).start())))
                 .findFirst()
-                .orElseThrow(() -> tree.error(ErrorCode.INVALID_SQL, source, String.join(".", path) + " is not a table. Read a file through a connection, such as read_csv('landing://sales.csv')."));
+                .orElseThrow(
+                        () -> tree.error(
+                                ErrorCode.INVALID_SQL,
+                                source,
+                                String.join(".", path)
+                                        + " is not a table. Read a file through a connection, such as read_csv('landing://sales.csv')."));
         int last = isCall ? tokens.closing(first + 2 * path.size() - 1) : first + 2 * path.size() - 2;
-        String alias = source.has("alias") || offset.isEmpty() ? "" : " AS " + Sql.name(Iterables.getLast(path));
-        slots.add(new Slot(reference, tokens.get(first).start(), tokens.get(last).end(), alias + " "));
+        String alias = source.has("alias") || offset.isEmpty() ? "" : " AS " + Sql.name(path.get(path.size() - 1));
+        slots.add(
+                new Slot(reference, tokens.get(first).start(), tokens.get(last).end(), alias + " "));
         if (source.has("at_clause")) {
             IntStream.range(last + 1, tokens.size())
                     .filter(i -> tokens.is(i, "at") && tokens.is(i + 1, "("))
                     .findFirst()
-                    .ifPresent(at -> otherEdits.add(new Edit(tokens.get(at).start(), tokens.get(tokens.closing(at + 1)).end(), " ")));
+                    .ifPresent(at -> otherEdits.add(new Edit(
+                            tokens.get(at).start(),
+                            tokens.get(tokens.closing(at + 1)).end(),
+                            " ")));
         }
     }
 
@@ -161,19 +178,31 @@ public final class ParsedQuery {
         slots.stream()
                 .filter(slot -> !slot.alias().isBlank() && slot.reference() instanceof Reference.Table)
                 .map(slot -> ((Reference.Table) slot.reference()).path())
-                .flatMap(path -> IntStream.range(0, path.size() - 1).mapToObj(skipped -> path.subList(skipped, path.size())))
+                .flatMap(path ->
+                        IntStream.range(0, path.size() - 1).mapToObj(skipped -> path.subList(skipped, path.size())))
                 .filter(path -> path.size() < names && tokens.spells(first, path))
                 .max(Comparator.comparing(List::size))
-                .ifPresent(path -> otherEdits.add(new Edit(tokens.get(first).start(), tokens.get(first + 2 * path.size() - 2).start(), "")));
+                .ifPresent(path -> otherEdits.add(new Edit(
+                        tokens.get(first).start(),
+                        tokens.get(first + 2 * path.size() - 2).start(),
+                        "")));
     }
 
     /** The edits rest on a tokenizer that is not DuckDB's, so their result must pass the wall too, with nothing left to resolve. */
     private void verify(Session session) {
-        List<String> names = IntStream.range(0, slots.size()).mapToObj(i -> "slot." + i).toList();
+        List<String> names =
+                IntStream.range(0, slots.size()).mapToObj(i -> "slot." + i).toList();
         SyntaxWall wall = new SyntaxWall(new SyntaxTree(session, fill(names, pivots), this::locationOf));
-        List<List<String>> found = wall.sources.stream().map(source -> source.has("at_clause") ? List.<String>of() : SyntaxTree.pathOf(source)).toList();
-        if (!found.equals(names.stream().map(List::of).toList()) || wall.pivotPlaceholders * 2 != pivots.size() || text.contains(DynamicPivots.VALUES)) {
-            throw new PenstockException(ErrorCode.NOT_SUPPORTED, start, "Penstock cannot follow how this query names its tables. Write each as schema.table.");
+        List<List<String>> found = wall.sources.stream()
+                .map(source -> source.has("at_clause") ? List.<String>of() : SyntaxTree.pathOf(source))
+                .toList();
+        if (!found.equals(names.stream().map(List::of).toList())
+                || wall.pivotPlaceholders * 2 != pivots.size()
+                || text.contains(DynamicPivots.VALUES)) {
+            throw new PenstockException(
+                    ErrorCode.NOT_SUPPORTED,
+                    start,
+                    "Penstock cannot follow how this query names its tables. Write each as schema.table.");
         }
     }
 }

@@ -1,26 +1,35 @@
 package dev.penstock.engine;
 
-import java.util.ArrayList;
-import java.math.BigInteger;
+import com.google.common.collect.Iterables;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
-import com.google.common.collect.Iterables;
-import tools.jackson.databind.JsonNode;
+import dev.penstock.spi.Predicate;
+import dev.penstock.spi.Predicate.Operator;
+import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.penstock.spi.Predicate;
 import java.util.function.Supplier;
-import dev.penstock.spi.Predicate.Operator;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** Turns the filters on one scan of a plan into a {@link Predicate}. What it cannot express, it leaves out. */
 final class PlanFilters {
     private static final int LONGEST_LIST = 1_000;
     private static final Map<String, Operator> OPERATORS = Map.of(
-            "COMPARE_EQUAL", Operator.EQUAL, "COMPARE_NOTEQUAL", Operator.NOT_EQUAL,
-            "COMPARE_LESSTHAN", Operator.LESS, "COMPARE_LESSTHANOREQUALTO", Operator.LESS_OR_EQUAL,
-            "COMPARE_GREATERTHAN", Operator.GREATER, "COMPARE_GREATERTHANOREQUALTO", Operator.GREATER_OR_EQUAL);
+            "COMPARE_EQUAL",
+            Operator.EQUAL,
+            "COMPARE_NOTEQUAL",
+            Operator.NOT_EQUAL,
+            "COMPARE_LESSTHAN",
+            Operator.LESS,
+            "COMPARE_LESSTHANOREQUALTO",
+            Operator.LESS_OR_EQUAL,
+            "COMPARE_GREATERTHAN",
+            Operator.GREATER,
+            "COMPARE_GREATERTHANOREQUALTO",
+            Operator.GREATER_OR_EQUAL);
 
     private final List<Optional<Column>> scanned;
     private boolean complete = true;
@@ -37,13 +46,16 @@ final class PlanFilters {
     Predicate of(JsonNode scan, @Nullable JsonNode filterAbove) {
         List<Predicate> parts = new ArrayList<>();
         for (JsonNode filter : scan.path("table_filters").path("filters")) {
-            parts.add(scanned.get(filter.path("key").asInt()).map(column -> tableFilter(filter.path("value"), column)).orElseGet(this::leftOut));
+            parts.add(scanned.get(filter.path("key").asInt())
+                    .map(column -> tableFilter(filter.path("value"), column))
+                    .orElseGet(this::leftOut));
         }
         for (JsonNode filter : scan.path("table_filters").path("multi_column_filters")) {
             parts.add(expression(filter.path("expr"), pick(filter.path("column_indexes"))));
         }
         if (filterAbove != null) {
-            List<Optional<Column>> output = scan.path("projection_ids").isEmpty() ? scanned : pick(scan.path("projection_ids"));
+            List<Optional<Column>> output =
+                    scan.path("projection_ids").isEmpty() ? scanned : pick(scan.path("projection_ids"));
             filterAbove.path("expressions").forEach(condition -> parts.add(expression(condition, output)));
         }
         return Predicate.and(parts);
@@ -54,14 +66,18 @@ final class PlanFilters {
     }
 
     private Predicate tableFilter(JsonNode filter, Column column) {
-        Supplier<List<Predicate>> parts = () -> filter.path("child_filters").valueStream().map(child -> tableFilter(child, column)).toList();
+        Supplier<List<Predicate>> parts = () -> filter.path("child_filters")
+                .valueStream()
+                .map(child -> tableFilter(child, column))
+                .toList();
         return switch (filter.path("filter_type").asString().replace("LEGACY_", "")) {
             case "CONJUNCTION_AND" -> Predicate.and(parts.get());
             case "CONJUNCTION_OR" -> Predicate.or(parts.get());
             case "OPTIONAL_FILTER" -> tableFilter(filter.path("child_filter"), column);
             case "IS_NULL" -> new Predicate.IsNull(column, false);
             case "IS_NOT_NULL" -> new Predicate.IsNull(column, true);
-            case "CONSTANT_COMPARISON" -> compare(column, filter.path("comparison_type").asString(), filter.path("constant"));
+            case "CONSTANT_COMPARISON" ->
+                compare(column, filter.path("comparison_type").asString(), filter.path("constant"));
             case "IN_FILTER" -> in(column, filter.path("values").valueStream().toList());
             case "EXPRESSION_FILTER" -> expression(filter.path("expr"), List.of(Optional.of(column)));
             default -> leftOut();
@@ -72,46 +88,87 @@ final class PlanFilters {
         String type = node.path("type").asString("");
         List<JsonNode> children = node.path("children").valueStream().toList();
         if (type.startsWith("CONJUNCTION_")) {
-            List<Predicate> parts = children.stream().map(child -> expression(child, columns)).toList();
+            List<Predicate> parts =
+                    children.stream().map(child -> expression(child, columns)).toList();
             return type.equals("CONJUNCTION_AND") ? Predicate.and(parts) : Predicate.or(parts);
         }
         JsonNode subject = children.isEmpty() ? node : children.get(0);
-        Column column = subject.path("type").asString("").equals("BOUND_REF") ? columns.get(subject.path("index").asInt()).orElse(null) : null;
+        Column column = subject.path("type").asString("").equals("BOUND_REF")
+                ? columns.get(subject.path("index").asInt()).orElse(null)
+                : null;
         if (column == null) {
             return leftOut();
         }
-        List<JsonNode> values = children.stream().skip(1).map(child -> child.path("value")).toList();
-        return switch (type.equals("BOUND_FUNCTION") ? Iterables.getLast(SyntaxTree.strings(node.path("qname").path("path")), "") + "()" : type) {
-            case "BOUND_REF" -> column.type() == DataType.Scalar.BOOLEAN ? new Predicate.Compare(column, Operator.EQUAL, true) : leftOut();
+        List<JsonNode> values =
+                children.stream().skip(1).map(child -> child.path("value")).toList();
+        return switch (type.equals("BOUND_FUNCTION")
+                ? Iterables.getLast(SyntaxTree.strings(node.path("qname").path("path")), "") + "()"
+                : type) {
+            case "BOUND_REF" ->
+                column.type() == DataType.Scalar.BOOLEAN
+                        ? new Predicate.Compare(column, Operator.EQUAL, true)
+                        : leftOut();
             case "OPERATOR_IS_NULL" -> new Predicate.IsNull(column, false);
             case "OPERATOR_IS_NOT_NULL" -> new Predicate.IsNull(column, true);
             case "COMPARE_IN" -> in(column, values);
-            case "prefix()", "starts_with()" -> value(column, values.get(0)).<Predicate>map(prefix -> new Predicate.StartsWith(column, (String) prefix)).orElseGet(this::leftOut);
-            case "COMPARE_BETWEEN" -> Predicate.and(List.of(
-                    compare(column, node.path("function_data").path("lower_inclusive").asBoolean(true) ? "COMPARE_GREATERTHANOREQUALTO" : "COMPARE_GREATERTHAN", values.get(0)),
-                    compare(column, node.path("function_data").path("upper_inclusive").asBoolean(true) ? "COMPARE_LESSTHANOREQUALTO" : "COMPARE_LESSTHAN", values.get(1))));
+            case "prefix()", "starts_with()" ->
+                value(column, values.get(0))
+                        .<Predicate>map(prefix -> new Predicate.StartsWith(column, (String) prefix))
+                        .orElseGet(this::leftOut);
+            case "COMPARE_BETWEEN" ->
+                Predicate.and(List.of(
+                        compare(
+                                column,
+                                node.path("function_data")
+                                                .path("lower_inclusive")
+                                                .asBoolean(true)
+                                        ? "COMPARE_GREATERTHANOREQUALTO"
+                                        : "COMPARE_GREATERTHAN",
+                                values.get(0)),
+                        compare(
+                                column,
+                                node.path("function_data")
+                                                .path("upper_inclusive")
+                                                .asBoolean(true)
+                                        ? "COMPARE_LESSTHANOREQUALTO"
+                                        : "COMPARE_LESSTHAN",
+                                values.get(1))));
             default -> values.size() == 1 ? compare(column, type, values.get(0)) : leftOut();
         };
     }
 
     private Predicate compare(Column column, String comparison, JsonNode constant) {
         Operator operator = OPERATORS.get(comparison);
-        return operator == null ? leftOut() : value(column, constant).<Predicate>map(value -> new Predicate.Compare(column, operator, value)).orElseGet(this::leftOut);
+        return operator == null
+                ? leftOut()
+                : value(column, constant)
+                        .<Predicate>map(value -> new Predicate.Compare(column, operator, value))
+                        .orElseGet(this::leftOut);
     }
 
     private Predicate in(Column column, List<JsonNode> constants) {
-        List<Object> values = constants.stream().flatMap(constant -> value(column, constant).stream()).toList();
-        return values.size() < constants.size() || values.isEmpty() || values.size() > LONGEST_LIST ? leftOut() : new Predicate.In(column, values);
+        List<Object> values = constants.stream()
+                .flatMap(constant -> value(column, constant).stream())
+                .toList();
+        return values.size() < constants.size() || values.isEmpty() || values.size() > LONGEST_LIST
+                ? leftOut()
+                : new Predicate.In(column, values);
     }
 
     private static Optional<Object> value(Column column, JsonNode constant) {
         JsonNode value = constant.path("value");
-        if (constant.path("is_null").asBoolean(true) || !column.type().sql().replaceFirst("\\(.*", "").equals(constant.path("type").path("id").asString())) {
+        if (constant.path("is_null").asBoolean(true)
+                || !column.type()
+                        .sql()
+                        .replaceFirst("\\(.*", "")
+                        .equals(constant.path("type").path("id").asString())) {
             return Optional.empty();
         }
         if (column.type() == DataType.Scalar.VARCHAR) {
             // The upper bound that DuckDB makes of a prefix can be broken UTF-8, which reading the plan has replaced.
-            return Optional.<Object>of(value.asString("")).filter(text -> !text.toString().contains("\uFFFD") && !text.toString().contains("\0"));
+            return Optional.<Object>of(value.asString(""))
+                    .filter(text -> !text.toString().contains("\uFFFD")
+                            && !text.toString().contains("\0"));
         }
         if (value.isBoolean()) {
             return Optional.of(value.asBoolean());
@@ -119,8 +176,16 @@ final class PlanFilters {
         if (!value.isIntegralNumber() && !value.has("upper")) {
             return Optional.empty();
         }
-        BigInteger number = value.isObject() ? value.path("upper").bigIntegerValue().shiftLeft(64).add(value.path("lower").bigIntegerValue()) : value.bigIntegerValue();
-        return Ordinals.value(column.type(), number, constant.path("type").path("type_info").path("scale").asInt(0));
+        BigInteger number = value.isObject()
+                ? value.path("upper")
+                        .bigIntegerValue()
+                        .shiftLeft(64)
+                        .add(value.path("lower").bigIntegerValue())
+                : value.bigIntegerValue();
+        return Ordinals.value(
+                column.type(),
+                number,
+                constant.path("type").path("type_info").path("scale").asInt(0));
     }
 
     private Predicate leftOut() {

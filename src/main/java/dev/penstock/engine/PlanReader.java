@@ -1,19 +1,20 @@
 package dev.penstock.engine;
 
-import tools.jackson.core.JacksonException;
-import java.util.stream.Collectors;
 import dev.penstock.spi.Column;
-import java.util.HashMap;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalLong;
 import dev.penstock.spi.Predicate;
 import dev.penstock.spi.ScanRequest;
-import java.util.Set;
 import dev.penstock.spi.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+
 /** Reads what a query needs of each source from DuckDB's optimized plan for it over empty stand-in tables. */
 final class PlanReader {
     private final Map<String, List<Column>> standIns;
@@ -29,12 +30,14 @@ final class PlanReader {
     /** The needs by stand-in. One that is missing must be read whole. */
     static Map<String, Need> read(Session planner, String sql, Map<String, List<Column>> standIns) {
         PlanReader reader = new PlanReader(standIns);
-        String plan = planner.value("SELECT json_serialize_plan(" + Sql.text(sql) + ", optimize := true, skip_null := true, skip_empty := true)");
+        String plan = planner.value("SELECT json_serialize_plan(" + Sql.text(sql)
+                + ", optimize := true, skip_null := true, skip_empty := true)");
         JsonNode plans;
         try {
             plans = SyntaxTree.READER.readTree(plan).path("plans");
         } catch (JacksonException e) {
-            // DuckDB writes some constants, such as NaN, as no JSON reader takes them. The query is right without pushdown.
+            // DuckDB writes some constants, such as NaN, as no JSON reader takes them. The query is right without
+            // pushdown.
             return Map.of();
         }
         plans.forEach(root -> reader.walk(root, null, OptionalLong.empty()));
@@ -49,7 +52,10 @@ final class PlanReader {
         OptionalLong below = switch (type) {
             case "LOGICAL_LIMIT" -> limitOf(node);
             case "LOGICAL_PROJECTION" -> limit;
-            case "LOGICAL_FILTER" -> node.path("children").path(0).path("type").asString().equals("LOGICAL_GET") ? limit : OptionalLong.empty();
+            case "LOGICAL_FILTER" ->
+                node.path("children").path(0).path("type").asString().equals("LOGICAL_GET")
+                        ? limit
+                        : OptionalLong.empty();
             default -> OptionalLong.empty();
         };
         node.path("children").forEach(child -> walk(child, type.equals("LOGICAL_FILTER") ? node : null, below));
@@ -58,8 +64,13 @@ final class PlanReader {
     private static OptionalLong limitOf(JsonNode node) {
         JsonNode limit = node.path("limit_val");
         JsonNode offset = node.path("offset_val");
-        boolean constant = limit.path("type").asString().equals("CONSTANT_VALUE") && Set.of("UNSET", "CONSTANT_VALUE").contains(offset.path("type").asString());
-        return constant ? OptionalLong.of(limit.path("constant_integer").asLong() + offset.path("constant_integer").asLong()) : OptionalLong.empty();
+        boolean constant = limit.path("type").asString().equals("CONSTANT_VALUE")
+                && Set.of("UNSET", "CONSTANT_VALUE")
+                        .contains(offset.path("type").asString());
+        return constant
+                ? OptionalLong.of(limit.path("constant_integer").asLong()
+                        + offset.path("constant_integer").asLong())
+                : OptionalLong.empty();
     }
 
     private void addScan(JsonNode scan, @Nullable JsonNode filterAbove, OptionalLong limit) {
@@ -69,7 +80,8 @@ final class PlanReader {
             return;
         }
         // An index that is no column's stands for the row ID, which DuckDB reads when it only counts.
-        List<Optional<Column>> scanned = scan.path("column_indexes").valueStream()
+        List<Optional<Column>> scanned = scan.path("column_indexes")
+                .valueStream()
                 .map(index -> index.path("index"))
                 .map(index -> index.isInt() ? Optional.of(all.get(index.asInt())) : Optional.<Column>empty())
                 .toList();
@@ -81,8 +93,16 @@ final class PlanReader {
             columns.addAll(earlier.request().columns());
             filter = Predicate.or(List.of(earlier.request().filter(), filter));
         }
-        List<Column> ordered = columns.isEmpty() ? all.subList(0, 1) : all.stream().filter(columns::contains).toList();
-        boolean limited = earlier == null && filters.isComplete() && !scan.path("extra_info").has("sample_options");
-        needs.put(name, new Need(new ScanRequest(ordered, filter, limited ? limit : OptionalLong.empty()), earlier == null ? 1 : earlier.scans() + 1));
+        List<Column> ordered = columns.isEmpty()
+                ? all.subList(0, 1)
+                : all.stream().filter(columns::contains).toList();
+        boolean limited = earlier == null
+                && filters.isComplete()
+                && !scan.path("extra_info").has("sample_options");
+        needs.put(
+                name,
+                new Need(
+                        new ScanRequest(ordered, filter, limited ? limit : OptionalLong.empty()),
+                        earlier == null ? 1 : earlier.scans() + 1));
     }
 }

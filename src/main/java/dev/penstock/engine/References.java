@@ -1,15 +1,16 @@
 package dev.penstock.engine;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
 import dev.penstock.spi.ErrorCode;
-import tools.jackson.databind.JsonNode;
+import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import tools.jackson.databind.JsonNode;
+
 /** Reads the reference that a table or a table function in a syntax tree makes. Its arguments must be written out. */
 final class References {
     private final SyntaxTree tree;
@@ -26,7 +27,10 @@ final class References {
     }
 
     private Reference table() {
-        Optional<Reference.AsOf> asOf = source.optional("at_clause").map(at -> new Reference.AsOf(at.path("unit").asString().toLowerCase(Locale.ROOT), constant(at.path("expr")).toString()));
+        Optional<Reference.AsOf> asOf = source.optional("at_clause")
+                .map(at -> new Reference.AsOf(
+                        at.path("unit").asString().toLowerCase(Locale.ROOT),
+                        constant(at.path("expr")).toString()));
         return new Reference.Table(SyntaxTree.pathOf(source), asOf, tree.locationOf(source));
     }
 
@@ -36,7 +40,8 @@ final class References {
         for (JsonNode argument : function.path("arguments")) {
             JsonNode value = argument.path("expression");
             String name = argument.path("name").asString("");
-            if (value.path("type").asString().equals("COMPARE_EQUAL") && value.path("left").path("column_names").size() == 1) {
+            if (value.path("type").asString().equals("COMPARE_EQUAL")
+                    && value.path("left").path("column_names").size() == 1) {
                 name = value.path("left").path("column_names").path(0).asString();
                 value = value.path("right");
             }
@@ -46,24 +51,41 @@ final class References {
                 options.put(name.toLowerCase(Locale.ROOT), constant(value));
             }
         }
-        return new Reference.Call(String.join(".", SyntaxTree.pathOf(function)).toLowerCase(Locale.ROOT), arguments, options, tree.locationOf(source));
+        return new Reference.Call(
+                String.join(".", SyntaxTree.pathOf(function)).toLowerCase(Locale.ROOT),
+                arguments,
+                options,
+                tree.locationOf(source));
     }
 
     private Object constant(JsonNode expression) {
         String text = expression.path("literal").path("text").asString("");
         List<JsonNode> arguments = expression.path("arguments").valueStream().toList();
-        return switch (expression.path("literal").path("kind").asString(expression.path("function_name").asString(expression.path("class").asString()))) {
+        return switch (expression
+                .path("literal")
+                .path("kind")
+                .asString(expression
+                        .path("function_name")
+                        .asString(expression.path("class").asString()))) {
             case "STRING" -> text;
             case "BOOLEAN" -> Boolean.valueOf(text);
             case "INTEGER", "NUMERIC" -> new BigDecimal(text.replace("_", ""));
             case "CAST" -> constant(expression.path("child"));
-            case "list_value" -> arguments.stream().map(item -> constant(item.path("expression"))).toList();
+            case "list_value" ->
+                arguments.stream()
+                        .map(item -> constant(item.path("expression")))
+                        .toList();
             case "struct_pack" -> {
                 Map<String, Object> fields = new LinkedHashMap<>();
-                arguments.forEach(field -> fields.put(field.path("name").asString(""), constant(field.path("expression"))));
+                arguments.forEach(
+                        field -> fields.put(field.path("name").asString(""), constant(field.path("expression"))));
                 yield fields;
             }
-            default -> throw tree.error(ErrorCode.INVALID_SQL, tree.offsetOf(expression).isPresent() ? expression : source, "What a query reads must be known before it runs: write this argument out as a constant.");
+            default ->
+                throw tree.error(
+                        ErrorCode.INVALID_SQL,
+                        tree.offsetOf(expression).isPresent() ? expression : source,
+                        "What a query reads must be known before it runs: write this argument out as a constant.");
         };
     }
 }

@@ -1,13 +1,5 @@
 package dev.penstock.engine;
 
-import java.util.function.IntFunction;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.HashMap;
-import java.util.Locale;
-import dev.penstock.spi.Location;
-import java.util.Map;
-import java.util.OptionalInt;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -17,6 +9,7 @@ import dev.penstock.spi.Cancellation;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
 import dev.penstock.spi.Folders;
+import dev.penstock.spi.Location;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Sql;
@@ -30,13 +23,21 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.c.ArrowArrayStream;
@@ -233,7 +234,9 @@ public final class Session implements Work, AutoCloseable {
      * the query again tells it. So a query over batches, which can be read once, goes through a temporary table.
      */
     public ArrowReader export(String query) {
-        String sql = unreadStreams.isEmpty() ? query : materialize(new Relation(query, List.of())).sql();
+        String sql = unreadStreams.isEmpty()
+                ? query
+                : materialize(new Relation(query, List.of())).sql();
         try {
             setStreaming(true);
             Statement statement = closeAtEnd(connection().createStatement());
@@ -260,10 +263,10 @@ public final class Session implements Work, AutoCloseable {
             cancellation.check();
         };
         WatchedReader watched = closeAtEnd(new WatchedReader(reader, allocator(), onBatch, failure -> {
-                    PenstockException known = PenstockException.from(failure);
-                    sourceFailure.compareAndSet(null, known);
-                    return known;
-                }));
+            PenstockException known = PenstockException.from(failure);
+            sourceFailure.compareAndSet(null, known);
+            return known;
+        }));
         ArrowArrayStream stream = closeAtEnd(ArrowArrayStream.allocateNew(allocator()));
         Data.exportArrayStream(allocator(), watched, stream);
         closeAtEnd(() -> {
@@ -296,6 +299,12 @@ public final class Session implements Work, AutoCloseable {
             }
             streaming = wanted;
         }
+    }
+
+    /** Makes a Java function callable from Penstock's own SQL, and gives its SQL name. One name must always mean one function. */
+    public String function(String name, Function<String, Integer> function) {
+        instance().define(SyntaxWall.RESERVED + name, function);
+        return SyntaxWall.RESERVED + name;
     }
 
     /** A name for a view of a source: the same one in every session that has bound the same queries. */
@@ -337,10 +346,16 @@ public final class Session implements Work, AutoCloseable {
 
     private DuckDBConnection connection() {
         if (connection == null) {
-            instance = instance == null ? instances.get() : instance;
-            connection = instance.connect();
+            connection = instance().connect();
         }
         return connection;
+    }
+
+    private Instance instance() {
+        if (instance == null) {
+            instance = instances.get();
+        }
+        return instance;
     }
 
     @Override

@@ -1,18 +1,18 @@
 package dev.penstock.engine;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import dev.penstock.spi.ErrorCode;
-import java.util.stream.IntStream;
-import java.util.List;
+import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
+import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.Location;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Sql;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import com.google.common.base.Ascii;
 
 /**
  * Splits SQL into tokens, to find where a part of DuckDB's syntax tree begins and ends. It decides nothing about what is
@@ -20,15 +20,13 @@ import com.google.common.base.Ascii;
  */
 final class SqlTokens {
     private static final int DEEPEST = 100;
-    private static final Pattern TOKEN = Pattern.compile(
-            """
+    private static final Pattern TOKEN = Pattern.compile("""
             (?<skip>[\\s\\p{Z}\\u200B-\\u200F\\u2060\\uFEFF]++ | --[^\\r\\n]*+)
             | [eE]'(?:[^'\\\\]++|\\\\.|'')*+'? | '(?:[^']++|'')*+'? | "(?:[^"]++|"")*+"?
             | (?<tag>\\$(?:[a-zA-Z_]\\w*+)?\\$) .*? (?:\\k<tag>|\\z)
             | [\\w[^\\p{ASCII}\\p{Z}\\u200B-\\u200F\\u2060\\uFEFF]] [\\w$[^\\p{ASCII}\\p{Z}\\u200B-\\u200F\\u2060\\uFEFF]]*+
             | .
-            """,
-            Pattern.COMMENTS | Pattern.DOTALL);
+            """, Pattern.COMMENTS | Pattern.DOTALL);
 
     private final List<Token> tokens = new ArrayList<>();
     private final StringBuilder plain;
@@ -52,11 +50,19 @@ final class SqlTokens {
                 blank(position, end);
             } else {
                 String text = next.group();
-                depth -= ")]}".contains(text) || Ascii.equalsIgnoreCase(text, "end") && depth > 0 && closesCase() ? 1 : 0;
+                depth -= ")]}".contains(text) || Ascii.equalsIgnoreCase(text, "end") && depth > 0 && closesCase()
+                        ? 1
+                        : 0;
                 tokens.add(new Token(text, position, depth));
-                depth += "([{".contains(text) || Ascii.equalsIgnoreCase(text, "case") && !is(size() - 2, ".") && !is(size() - 2, "as") ? 1 : 0;
+                depth += "([{".contains(text)
+                                || Ascii.equalsIgnoreCase(text, "case") && !is(size() - 2, ".") && !is(size() - 2, "as")
+                        ? 1
+                        : 0;
                 if (depth > DEEPEST) {
-                    throw new PenstockException(ErrorCode.TOO_LARGE, start.advancedBy(sql, position), "SQL may nest at most " + DEEPEST + " levels deep.");
+                    throw new PenstockException(
+                            ErrorCode.TOO_LARGE,
+                            start.advancedBy(sql, position),
+                            "SQL may nest at most " + DEEPEST + " levels deep.");
                 }
             }
             position = end;
@@ -81,7 +87,11 @@ final class SqlTokens {
     }
 
     boolean is(int index, String... words) {
-        return index >= 0 && index < size() && Stream.of(words).anyMatch(word -> Ascii.equalsIgnoreCase(word, get(index).text()));
+        return index >= 0
+                && index < size()
+                && Stream.of(words)
+                        .anyMatch(
+                                word -> Ascii.equalsIgnoreCase(word, get(index).text()));
     }
 
     /** The index of the first token that starts at or after the offset. */

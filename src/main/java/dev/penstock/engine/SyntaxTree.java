@@ -1,23 +1,29 @@
 package dev.penstock.engine;
 
-import java.util.function.IntFunction;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.penstock.spi.ErrorCode;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
 import dev.penstock.spi.Location;
-import java.util.OptionalInt;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Sql;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalInt;
+import java.util.function.IntFunction;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** One SELECT as DuckDB's parser sees it, with the way from its nodes back to the user's text. */
 final class SyntaxTree {
-    static final JsonMapper READER = JsonMapper.builder(JsonFactory.builder().streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(2_000).build()).build()).build();
+    static final JsonMapper READER = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(2_000)
+                            .build())
+                    .build())
+            .build();
 
     private static final String ONE_SELECT = "Only one SELECT statement can be run here.";
 
@@ -33,16 +39,26 @@ final class SyntaxTree {
         this.places = places;
         JsonNode reply;
         try {
-            reply = READER.readTree(session.value("SELECT json_serialize_sql(" + Sql.text(parsed.text()) + ", skip_null := true, skip_empty := true)"));
+            reply = READER.readTree(session.value("SELECT json_serialize_sql(" + Sql.text(parsed.text())
+                    + ", skip_null := true, skip_empty := true)"));
         } catch (StreamConstraintsException e) {
-            throw new PenstockException(ErrorCode.TOO_LARGE, places.apply(0), "The query's expressions or joins nest too deeply. Split it.");
+            throw new PenstockException(
+                    ErrorCode.TOO_LARGE,
+                    places.apply(0),
+                    "The query's expressions or joins nest too deeply. Split it.");
         }
         if (reply.path("error").asBoolean()) {
             String message = reply.path("error_message").asString();
-            throw new PenstockException(ErrorCode.INVALID_SQL, places.apply(offset(reply.path("position").asInt(0))), message.startsWith("Only SELECT") ? ONE_SELECT : message);
+            throw new PenstockException(
+                    ErrorCode.INVALID_SQL,
+                    places.apply(offset(reply.path("position").asInt(0))),
+                    message.startsWith("Only SELECT") ? ONE_SELECT : message);
         }
         if (reply.path("statements").size() != 1) {
-            throw new PenstockException(ErrorCode.INVALID_SQL, places.apply(0), reply.path("statements").isEmpty() ? "There is no query here." : ONE_SELECT);
+            throw new PenstockException(
+                    ErrorCode.INVALID_SQL,
+                    places.apply(0),
+                    reply.path("statements").isEmpty() ? "There is no query here." : ONE_SELECT);
         }
         root = reply.path("statements").path(0).path("node");
     }

@@ -1,17 +1,17 @@
 package dev.penstock.engine;
 
-import java.util.ArrayList;
-import dev.penstock.spi.ErrorCode;
-import java.util.HashSet;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import dev.penstock.spi.Location;
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.Set;
-import com.google.common.collect.Sets;
-import java.util.TreeMap;
 import com.google.common.base.Ascii;
+import com.google.common.collect.Sets;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Location;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
 
 /**
  * The first wall: walks a whole syntax tree, refuses every kind of node and table function that is not known to be
@@ -27,10 +27,13 @@ final class SyntaxWall {
     private static final Set<String> EXPRESSIONS = words("""
             BETWEEN CASE CAST COLLATE COLUMN_REF COMPARISON CONJUNCTION CONSTANT FUNCTION LAMBDA OPERATOR
             POSITIONAL_REFERENCE STAR SUBQUERY TYPE WINDOW""");
-    private static final Set<String> PURE_TABLE_FUNCTIONS = words("range generate_series unnest json_each json_tree repeat repeat_row pg_timezone_names");
-    private static final Pattern INTROSPECTION = Pattern.compile("current_(setting|query)|getenv|json_serialize_plan|write_log|sleep_ms|pg_sleep|setseed|get_block_size|(duckdb_|pg_get_|_penstock_).*");
+    private static final Set<String> PURE_TABLE_FUNCTIONS =
+            words("range generate_series unnest json_each json_tree repeat repeat_row pg_timezone_names");
+    private static final Pattern INTROSPECTION = Pattern.compile(
+            "current_(setting|query)|getenv|json_serialize_plan|write_log|sleep_ms|pg_sleep|setseed|get_block_size|(duckdb_|pg_get_|_penstock_).*");
     private static final Set<String> RANDOM = words("random uuid uuidv4 uuidv7 gen_random_uuid txid_current");
-    private static final Set<String> CLOCK_WORDS = words("current_date current_time current_timestamp localtime localtimestamp");
+    private static final Set<String> CLOCK_WORDS =
+            words("current_date current_time current_timestamp localtime localtimestamp");
 
     final List<JsonNode> sources = new ArrayList<>();
     final List<JsonNode> qualifiedColumns = new ArrayList<>();
@@ -54,15 +57,24 @@ final class SyntaxWall {
         if (node.has("class")) {
             checkExpression(node);
         } else if (!type.isEmpty() && !NODES.contains(type) && !type.endsWith("_TYPE_INFO")) {
-            throw tree.error(ErrorCode.FORBIDDEN, node, "A query can only read, and this one holds " + type.replaceFirst("(_QUERY)?_NODE$", "") + ".");
-        } else if (type.equals("BASE_TABLE") && !ctes.contains(Ascii.toLowerCase(String.join(".", SyntaxTree.pathOf(node))))) {
+            throw tree.error(
+                    ErrorCode.FORBIDDEN,
+                    node,
+                    "A query can only read, and this one holds " + type.replaceFirst("(_QUERY)?_NODE$", "") + ".");
+        } else if (type.equals("BASE_TABLE")
+                && !ctes.contains(Ascii.toLowerCase(String.join(".", SyntaxTree.pathOf(node))))) {
             sources.add(node);
         } else if (type.equals("TABLE_FUNCTION") && !isPure(node.path("function"))) {
             sources.add(node);
-        } else if (type.equals("SHOW_REF") && !Set.of("DESCRIBE", "SUMMARY").contains(node.path("show_type").asString("")) || type.equals("SHOW_REF") && !node.has("query")) {
+        } else if (type.equals("SHOW_REF")
+                        && !Set.of("DESCRIBE", "SUMMARY")
+                                .contains(node.path("show_type").asString(""))
+                || type.equals("SHOW_REF") && !node.has("query")) {
             throw tree.error(ErrorCode.FORBIDDEN, node, "SHOW is not available. Use DESCRIBE and a table's name.");
         }
-        pivotPlaceholders += node.path("pivot_enum").asString(node.path("column_names").path(0).asString("")).equals(DynamicPivots.VALUES) ? 1 : 0;
+        pivotPlaceholders += (int) node.valueStream()
+                .filter(value -> value.isString() && value.asString().equals(DynamicPivots.VALUES))
+                .count();
         sampled |= node.has("sample") && node.path("sample").path("seed").asLong(-1) < 0;
         if (node.isArray()) {
             node.forEach(item -> walk(item, ctes));
@@ -87,7 +99,8 @@ final class SyntaxWall {
         for (JsonNode cte : node.path("cte_map").path("map")) {
             String name = Ascii.toLowerCase(cte.path("key").asString());
             if (name.contains(".") || name.startsWith(RESERVED)) {
-                throw tree.error(ErrorCode.INVALID_SQL, node, "A CTE cannot be named " + name + ". Choose a name with no dot.");
+                throw tree.error(
+                        ErrorCode.INVALID_SQL, node, "A CTE cannot be named " + name + ". Choose a name with no dot.");
             }
             walk(cte.path("value"), ctes);
             ctes.add(name);
@@ -98,7 +111,12 @@ final class SyntaxWall {
     private void checkExpression(JsonNode node) {
         String kind = node.path("class").asString();
         if (!EXPRESSIONS.contains(kind)) {
-            throw tree.error(ErrorCode.INVALID_SQL, node, kind.equals("PARAMETER") ? "A query takes no parameters. Use getvariable('name')." : kind + " cannot be used in a query.");
+            throw tree.error(
+                    ErrorCode.INVALID_SQL,
+                    node,
+                    kind.equals("PARAMETER")
+                            ? "A query takes no parameters. Use getvariable('name')."
+                            : kind + " cannot be used in a query.");
         }
         List<String> names = SyntaxTree.strings(node.path("column_names"));
         if (names.size() > 2) {
@@ -116,7 +134,10 @@ final class SyntaxWall {
         if (function.equals("getvariable")) {
             JsonNode name = node.path("arguments").path(0).path("expression").path("literal");
             if (!name.path("kind").asString("").equals("STRING")) {
-                throw tree.error(ErrorCode.INVALID_SQL, node, "getvariable takes a name in quotes, such as getvariable('currency').");
+                throw tree.error(
+                        ErrorCode.INVALID_SQL,
+                        node,
+                        "getvariable takes a name in quotes, such as getvariable('currency').");
             }
             variables.putIfAbsent(name.path("text").asString(""), tree.locationOf(node));
         }

@@ -10,6 +10,15 @@ public record Column(String name, DataType type) {
         return columns.stream().filter(column -> column.isNamed(name)).findFirst();
     }
 
+    /** The column that a directive names; throws if there is none. */
+    public static Column require(List<Column> columns, String name, String directive) {
+        return find(columns, name)
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.INVALID_PROJECT,
+                        directive + " names " + name + ", which is not among the model's columns."
+                                + Suggestions.didYouMean(name, names(columns))));
+    }
+
     public static List<String> names(List<Column> columns) {
         return columns.stream().map(Column::name).toList();
     }

@@ -1,11 +1,11 @@
 package dev.penstock.spi;
 
-import java.time.format.DateTimeFormatter;
-import java.time.LocalDateTime;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -46,9 +46,13 @@ public final class Sql {
     /** A typed constant from the text of a value, such as a {@link Predicate}'s. */
     public static String literal(@Nullable Object value, DataType type) {
         if (value instanceof LocalDateTime time) {
-    return literal(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time), type);
-}
-return cast(value == null ? "NULL" : text(value instanceof BigDecimal number ? number.toPlainString() : value.toString()), type);
+            return literal(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time), type);
+        }
+        return cast(
+                value == null
+                        ? "NULL"
+                        : text(value instanceof BigDecimal number ? number.toPlainString() : value.toString()),
+                type);
     }
 
     public static String cast(String expression, DataType type) {

@@ -1,24 +1,52 @@
 package dev.penstock.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.penstock.spi.Column;
+import dev.penstock.spi.ScanRequest;
+import dev.penstock.testing.TestEngine;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.penstock.spi.ScanRequest;
 import org.junit.jupiter.api.Test;
-import dev.penstock.testing.TestEngine;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 class PushdownTest {
     private static final String TABLE = """
             select nullif(range, 7)::int id, ['a', 'A', 'ab', 'é', '', null, 'ÿ', 'b '][range % 8 + 1] s, (range / 4)::decimal(20, 2) d,
                    date '2020-01-01' + range::int as day, timestamptz '2020-02-03 00:00:00' + to_hours(range) ts, range % 3 = 0 b, range / 3 f
             from range(40)""";
     private static final List<String> TERMS = List.of(
-            "id = 3", "id <> 5", "id between 4 and 9", "10 < id", "id in (1, 5, 9)", "id in (1, 3, 5, 7, 11, 13, null)", "id not in (2, 3)", "id is null",
-            "id + 1 > 20", "id > 2.5", "s = 'a'", "s like 'a%'", "s like 'ÿ%'", "starts_with(s, 'é')", "s ilike 'a'", "s >= 'b'", "s is not null", "s = ''",
-            "d >= 2.25", "d < 3.333", "day = date '2020-01-05'", "day < 'infinity'", "ts <= timestamp '2020-02-03 10:00:00'", "ts::date = '2020-02-04'",
-            "b", "not b", "f > 4.5", "f < 'nan'", "id is distinct from 4", "id > d");
+            "id = 3",
+            "id <> 5",
+            "id between 4 and 9",
+            "10 < id",
+            "id in (1, 5, 9)",
+            "id in (1, 3, 5, 7, 11, 13, null)",
+            "id not in (2, 3)",
+            "id is null",
+            "id + 1 > 20",
+            "id > 2.5",
+            "s = 'a'",
+            "s like 'a%'",
+            "s like 'ÿ%'",
+            "starts_with(s, 'é')",
+            "s ilike 'a'",
+            "s >= 'b'",
+            "s is not null",
+            "s = ''",
+            "d >= 2.25",
+            "d < 3.333",
+            "day = date '2020-01-05'",
+            "day < 'infinity'",
+            "ts <= timestamp '2020-02-03 10:00:00'",
+            "ts::date = '2020-02-04'",
+            "b",
+            "not b",
+            "f > 4.5",
+            "f < 'nan'",
+            "id is distinct from 4",
+            "id > d");
 
     @RegisterExtension
     final TestEngine engine = new TestEngine();
@@ -27,7 +55,8 @@ class PushdownTest {
     void pushesColumnsFiltersAndLimitsThroughViews() {
         TableCatalog catalog = new TableCatalog(engine, Map.of("t", TABLE));
         catalog.views.put("v", "select id, s, d, ts from t where d > 1.5");
-        assertThat(catalog.rows("select s from v where id in (8, 20, 33) and ts > now() limit 2")).hasToString("[[a], []]");
+        assertThat(catalog.rows("select s from v where id in (8, 20, 33) and ts > now() limit 2"))
+                .hasToString("[[a], []]");
         ScanRequest request = catalog.requests.get("t");
         assertThat(Column.names(request.columns())).containsExactly("id", "s", "d", "ts");
         assertThat(request.filter().toSql()).contains("\"d\" > CAST('1.50'", "\"id\" IN (", "2020-02-03T04:05:06Z");
@@ -44,8 +73,11 @@ class PushdownTest {
     void pushedAndUnpushedQueriesAgree() {
         Random random = new Random(5);
         for (int i = 0; i < 120; i++) {
-            String query = "select id, s from t where " + condition(random, 2) + (random.nextBoolean() ? " limit 3" : "");
-            assertThat(new TableCatalog(engine, Map.of("t", TABLE)).rows(query)).as(query).isEqualTo(engine.open().query("with t as (" + TABLE + ") " + query));
+            String query =
+                    "select id, s from t where " + condition(random, 2) + (random.nextBoolean() ? " limit 3" : "");
+            assertThat(new TableCatalog(engine, Map.of("t", TABLE)).rows(query))
+                    .as(query)
+                    .isEqualTo(engine.open().query("with t as (" + TABLE + ") " + query));
         }
     }
 
@@ -53,6 +85,7 @@ class PushdownTest {
         if (depth == 0 || random.nextInt(3) == 0) {
             return TERMS.get(random.nextInt(TERMS.size()));
         }
-        return (random.nextInt(6) == 0 ? "not (" : "(") + condition(random, depth - 1) + (random.nextBoolean() ? " and " : " or ") + condition(random, depth - 1) + ")";
+        return (random.nextInt(6) == 0 ? "not (" : "(") + condition(random, depth - 1)
+                + (random.nextBoolean() ? " and " : " or ") + condition(random, depth - 1) + ")";
     }
 }

@@ -3,19 +3,20 @@ package dev.penstock.engine;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
 import dev.penstock.spi.ErrorCode;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
 import dev.penstock.spi.Location;
-import java.util.Map;
-import java.util.Optional;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Scan;
 import dev.penstock.spi.ScanRequest;
 import dev.penstock.spi.Source;
 import dev.penstock.testing.TestEngine;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
 /** A catalog of in-memory tables that hand over Arrow batches, apply what is pushed to them, and record it. */
 final class TableCatalog implements Catalog {
     final Map<String, ScanRequest> requests = new LinkedHashMap<>();
@@ -32,7 +33,11 @@ final class TableCatalog implements Catalog {
     }
 
     BoundQuery bind(String sql) {
-        return new BoundQuery(session, ParsedQuery.parse(session, sql, Location.startOf("q.sql")), this, Instant.parse("2020-02-03T04:05:06Z"));
+        return new BoundQuery(
+                session,
+                ParsedQuery.parse(session, sql, Location.startOf("q.sql")),
+                this,
+                Instant.parse("2020-02-03T04:05:06Z"));
     }
 
     List<List<String>> rows(String sql) {
@@ -64,8 +69,12 @@ final class TableCatalog implements Catalog {
             @Override
             public Scan scan(ScanRequest request) {
                 requests.put(name, request);
-                String narrowed = new Relation(sql, columns()).where(request.filter().toSql()).select(request.columns()).sql();
-                return new Scan.Batches(remote.stream(narrowed + " LIMIT " + request.limit().orElse(1_000_000)), Scan.Pushed.NOTHING);
+                String narrowed = new Relation(sql, columns())
+                        .where(request.filter().toSql())
+                        .select(request.columns())
+                        .sql();
+                return new Scan.Batches(
+                        remote.stream(narrowed + " LIMIT " + request.limit().orElse(1_000_000)), Scan.Pushed.NOTHING);
             }
         });
     }

@@ -1,19 +1,21 @@
 package dev.penstock.engine;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.function.Function;
-import dev.penstock.spi.Location;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.penstock.spi.PenstockException;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.penstock.testing.TestEngine;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.spi.Location;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.testing.TestEngine;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class UserSqlTest {
     @RegisterExtension
     final TestEngine engine = new TestEngine();
@@ -22,7 +24,13 @@ class UserSqlTest {
 
     @BeforeEach
     void createTables() {
-        catalog = new TableCatalog(engine, Map.of("raw.t", "from (values (1, 'a', 10), (2, 'b', 20), (3, 'a', 30)) t(id, k, v)", "raw.t at version 3", "select 7 id"));
+        catalog = new TableCatalog(
+                engine,
+                Map.of(
+                        "raw.t",
+                        "from (values (1, 'a', 10), (2, 'b', 20), (3, 'a', 30)) t(id, k, v)",
+                        "raw.t at version 3",
+                        "select 7 id"));
     }
 
     @ParameterizedTest
@@ -62,50 +70,99 @@ class UserSqlTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "with d as (copy (select 1) to 'x') select * from d",
-        "select (with d as (insert into t values (1) returning *) select 1)",
-        "with d as (delete from raw.t returning *) from d",
-        "select 1; select 2",
-        "select 1; copy (select 1) to 'x'",
-        "pivot raw.t on k using sum(v); copy (select 1) to 'x'",
-        "pivot (from read_text('/etc/hostname')) on content",
-        "pivot raw.t on k in (select content from read_text('/etc/hostname'))",
-        "copy (select 1) to 'x'", "set threads = 1", "attach 'x.db'", "install httpfs", "pragma version", "call range(1)", "explain select 1",
-        "from query('select 1')", "from query_table('t')", "from json_execute_serialized_sql('x')",
-        "from duckdb_settings()", "from system.main.range(1)", "from pg_settings", "from information_schema.tables", "show tables",
-        "select current_setting('temp_directory')", "select 'temp_directory'.CURRENT_SETTING()", "select json_serialize_plan('select 1')",
-        "from '/etc/hostname'", "from \"x.parquet\"", "from glob('*')", "describe 'x.csv'",
-        "from range((select count(*) from read_text('/etc/hostname')))",
-        "with pg_settings as (from pg_settings) from pg_settings",
-        "with a as (from duckdb_views), duckdb_views as (select 1) from a",
-        "with recursive pg_settings as (from pg_settings union all from pg_settings) from pg_settings",
-        "select 1 from (with duckdb_views as (select 1) from duckdb_views), duckdb_views",
-        "with \"raw.t.1\" as (select 1) from raw.t",
-        "select getvariable('a' || 'b')", "select $1", "", "-- nothing"
-    })
+    @ValueSource(
+            strings = {
+                "with d as (copy (select 1) to 'x') select * from d",
+                "select (with d as (insert into t values (1) returning *) select 1)",
+                "with d as (delete from raw.t returning *) from d",
+                "select 1; select 2",
+                "select 1; copy (select 1) to 'x'",
+                "pivot raw.t on k using sum(v); copy (select 1) to 'x'",
+                "pivot (from read_text('/etc/hostname')) on content",
+                "pivot raw.t on k in (select content from read_text('/etc/hostname'))",
+                "copy (select 1) to 'x'",
+                "set threads = 1",
+                "attach 'x.db'",
+                "install httpfs",
+                "pragma version",
+                "call range(1)",
+                "explain select 1",
+                "from query('select 1')",
+                "from query_table('t')",
+                "from json_execute_serialized_sql('x')",
+                "from duckdb_settings()",
+                "from system.main.range(1)",
+                "from pg_settings",
+                "from information_schema.tables",
+                "show tables",
+                "select current_setting('temp_directory')",
+                "select 'temp_directory'.CURRENT_SETTING()",
+                "select json_serialize_plan('select 1')",
+                "from '/etc/hostname'",
+                "from \"x.parquet\"",
+                "from glob('*')",
+                "describe 'x.csv'",
+                "from range((select count(*) from read_text('/etc/hostname')))",
+                "with pg_settings as (from pg_settings) from pg_settings",
+                "with a as (from duckdb_views), duckdb_views as (select 1) from a",
+                "with recursive pg_settings as (from pg_settings union all from pg_settings) from pg_settings",
+                "select 1 from (with duckdb_views as (select 1) from duckdb_views), duckdb_views",
+                "with \"raw.t.1\" as (select 1) from raw.t",
+                "select getvariable('a' || 'b')",
+                "select $1",
+                "",
+                "-- nothing"
+            })
     void refusesBeforeAnythingRuns(String sql) {
-        assertThatThrownBy(() -> catalog.bind(sql)).isInstanceOfSatisfying(PenstockException.class, e -> assertThat(e.location()).isPresent());
+        assertThatThrownBy(() -> catalog.bind(sql))
+                .isInstanceOfSatisfying(
+                        PenstockException.class, e -> assertThat(e.location()).isPresent());
     }
 
     @Test
     void placesErrorsInTheUsersText() {
-        assertThatThrownBy(() -> catalog.rows("select 'é'\nfrom raw.t\nwher id = = 1")).hasMessageStartingWith("q.sql:3:6: syntax error");
-        assertThatThrownBy(() -> catalog.rows("select 'é' from raw.t, raw.u")).hasMessage("q.sql:1:24: raw.u is not a table.");
-        assertThatThrownBy(() -> catalog.rows("select 'é' from raw.t where nope")).hasMessageStartingWith("q.sql:1:29: Referenced column \"nope\"");
-        assertThatThrownBy(() -> catalog.rows("from raw.t\nselect k::int")).hasMessageStartingWith("q.sql:2:9: Could not convert");
+        assertThatThrownBy(() -> catalog.rows("select 'é'\nfrom raw.t\nwher id = = 1"))
+                .hasMessageStartingWith("q.sql:3:6: syntax error");
+        assertThatThrownBy(() -> catalog.rows("select 'é' from raw.t, raw.u"))
+                .hasMessage("q.sql:1:24: raw.u is not a table.");
+        assertThatThrownBy(() -> catalog.rows("select 'é' from raw.t where nope"))
+                .hasMessageStartingWith("q.sql:1:29: Referenced column \"nope\"");
+        assertThatThrownBy(() -> catalog.rows("from raw.t\nselect k::int"))
+                .hasMessageStartingWith("q.sql:2:9: Could not convert");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"(", "not ", "- ", "1 + ", "case when true then ", "[", "lambda x: ", "1 from a join ", "1 union select "})
+    @ValueSource(
+            strings = {
+                "(",
+                "not ",
+                "- ",
+                "1 + ",
+                "case when true then ",
+                "[",
+                "lambda x: ",
+                "1 from a join ",
+                "1 union select "
+            })
     void refusesDeepNesting(String level) {
-        assertThatThrownBy(() -> catalog.rows("select " + level.repeat(30_000) + "nope")).isInstanceOf(PenstockException.class);
+        assertThatThrownBy(() -> catalog.rows("select " + level.repeat(30_000) + "nope"))
+                .isInstanceOf(PenstockException.class);
     }
 
     @Test
     void knowsWhichQueriesRepeat() {
-        Function<String, Boolean> repeats = sql -> ParsedQuery.parse(engine.open(), sql, Location.startOf("")).isRepeatable();
-        assertThat(Stream.of("select now()", "select current_date", "select random()", "from t using sample 1", "select ago('1 day')").map(repeats)).containsOnly(false);
-        assertThat(Stream.of("select 'now()'", "from t using sample reservoir(1 rows) repeatable (1)").map(repeats)).containsOnly(true);
+        Function<String, Boolean> repeats = sql ->
+                ParsedQuery.parse(engine.open(), sql, Location.startOf("")).isRepeatable();
+        assertThat(Stream.of(
+                                "select now()",
+                                "select current_date",
+                                "select random()",
+                                "from t using sample 1",
+                                "select ago('1 day')")
+                        .map(repeats))
+                .containsOnly(false);
+        assertThat(Stream.of("select 'now()'", "from t using sample reservoir(1 rows) repeatable (1)")
+                        .map(repeats))
+                .containsOnly(true);
     }
 }

@@ -1,0 +1,42 @@
+-- One row for each table or view. Swapping `metadata` is an Iceberg commit.
+CREATE TABLE lake_table (
+    folder     text PRIMARY KEY,
+    project    text NOT NULL REFERENCES project (name) ON DELETE CASCADE,
+    name       text NOT NULL,
+    revision   bigint NOT NULL,
+    metadata   text,
+    snapshot   bigint,
+    version    text,
+    view_sql   text,
+    view_file  text,
+    target     text,
+    columns    text NOT NULL,
+    row_count  bigint NOT NULL,
+    state      text NOT NULL,
+    updated_at timestamptz NOT NULL DEFAULT now(),
+    UNIQUE (project, name),
+    CHECK (num_nonnulls(metadata, view_sql, target) = 1)
+) WITH (fillfactor = 70);
+
+CREATE TABLE lake_history (
+    folder       text NOT NULL REFERENCES lake_table (folder) ON DELETE CASCADE,
+    revision     bigint NOT NULL,
+    snapshot     bigint NOT NULL,
+    run_id       text,
+    committed_at timestamptz NOT NULL,
+    columns      text NOT NULL,
+    row_count    bigint NOT NULL,
+    state        text NOT NULL,
+    PRIMARY KEY (folder, revision)
+);
+
+-- Each server's oldest read or write of the lake. No file is deleted that such work could still need.
+CREATE TABLE lake_hold (
+    server  uuid PRIMARY KEY,
+    since   timestamptz NOT NULL,
+    seen_at timestamptz NOT NULL
+);
+
+-- Part of every table's folder name, so that the sweep never takes another installation's files for orphans.
+CREATE TABLE lake_identity (id text NOT NULL);
+INSERT INTO lake_identity VALUES (left(gen_random_uuid()::text, 8));

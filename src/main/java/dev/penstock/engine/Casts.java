@@ -1,0 +1,112 @@
+package dev.penstock.engine;
+
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Relation;
+import dev.penstock.spi.Sql;
+import java.util.List;
+import java.util.Optional;
+
+/** Penstock's own casts. DuckDB rounds and cuts silently; these keep each value exactly or fail naming the column. */
+public final class Casts {
+    private Casts() {}
+
+    /** The rows with these columns, matched by name. A column that the rows lack is NULL, and one that is not listed is dropped. */
+    public static Relation conform(Relation rows, List<Column> columns) {
+        if (rows.columns().equals(columns)) {
+            return rows;
+        }
+        String values = Sql.each(
+                columns,
+                column -> Column.find(rows.columns(), column.name())
+                                .map(from -> exact(from.quoted(), from.type(), column))
+                                .orElse(Sql.literal(null, column.type()))
+                        + " AS " + column.quoted());
+        return new Relation("SELECT " + values + " FROM " + rows.from(), columns);
+    }
+
+    /** An expression of one type as a value for the column. */
+    public static String exact(String value, DataType from, Column column) {
+        DataType to = column.type();
+        if (from.equals(to)) {
+            return value;
+        }
+        if (to == Scalar.VARCHAR && from.isNested()) {
+            return Sql.cast("to_json(" + value + ")", to);
+        }
+        if (cannotLose(from, to)) {
+            return Sql.cast(value, to);
+        }
+        String cast = tryCast(value, to);
+        String kept;
+        if (from == Scalar.VARCHAR) {
+            kept = textIsKept(value, cast, to);
+        } else if (from == Scalar.JSON) {
+            kept = to.isNested()
+                    ? "json_contains(to_json(" + cast + "), " + value + ")"
+                    : textIsKept(Sql.cast(value, Scalar.VARCHAR), cast, to);
+        } else if (from == Scalar.DOUBLE && to == Scalar.FLOAT) {
+            kept = "(" + cast + " = " + value + " OR CAST(" + cast + " AS VARCHAR) = CAST(" + value + " AS VARCHAR))";
+        } else {
+            kept = tryCast(cast, from) + " IS NOT DISTINCT FROM " + value;
+        }
+        return "CASE WHEN %s IS NULL THEN NULL WHEN %s THEN %s ELSE %s END"
+                .formatted(value, kept, cast, lost(column.name(), from, to.sql()));
+    }
+
+    /** An expression that fails the statement because a value of this column does not fit. */
+    public static String lost(String column, DataType from, String to) {
+        return EngineException.raise(
+                ErrorCode.VALUE_LOST,
+                "Column %s has a %s value that %s cannot hold exactly. Round or cast it in the model, or give the column a wider type."
+                        .formatted(column, from.sql(), to));
+    }
+
+    private static boolean cannotLose(DataType from, DataType to) {
+        if (from == Scalar.NULL
+                || to == Scalar.VARCHAR
+                || (to == Scalar.JSON && from != Scalar.VARCHAR)
+                || (from == Scalar.FLOAT && to == Scalar.DOUBLE)) {
+            return true;
+        }
+        if (to instanceof DataType.Decimal && Widening.isExact(from)) {
+            return Widening.wholeDigits(from) <= Widening.wholeDigits(to) && Widening.scale(from) <= Widening.scale(to);
+        }
+        return Widening.isExact(to)
+                && from != Scalar.UHUGEINT
+                && Widening.common(from, to).equals(Optional.of(to));
+    }
+
+    private static String textIsKept(String text, String cast, DataType to) {
+        String parses = cast + " IS NOT NULL";
+        String fraction = "length(rtrim(regexp_extract(" + text + ", '\\.(\\d+)', 1), '0'))";
+        if (Widening.isExact(to)) {
+            String exponent = "coalesce(TRY_CAST(regexp_extract(" + text + ", '[eE]([-+]?\\d+)', 1) AS INTEGER), 0)";
+            String significant = "length(rtrim(regexp_replace(" + text + ", '[eE].*|\\D', '', 'g'), '0'))";
+            String whole = "length(regexp_extract(" + text + ", '^\\D*?(\\d*)(\\.|[eE]|\\s*$)', 1))";
+            return "%s AND (%s = 0 OR %s - %s - %s <= %d)"
+                    .formatted(parses, significant, significant, whole, exponent, Widening.scale(to));
+        }
+        if (to == Scalar.FLOAT || to == Scalar.DOUBLE) {
+            // A fraction has no exact form here in any case; a whole number that is too long must not change.
+            return "%s AND (NOT regexp_full_match(%s, '\\s*-?\\d+\\s*') OR %s = %s)"
+                    .formatted(parses, text, tryCast(text, Scalar.HUGEINT), tryCast(cast, Scalar.HUGEINT));
+        }
+        if (to == Scalar.DATE || to == Scalar.TIMESTAMP_S || to == Scalar.TIMESTAMP_MS) {
+            return cast + " = " + tryCast(text, Scalar.TIMESTAMP);
+        }
+        if (to == Scalar.TIMESTAMP || to == Scalar.TIMESTAMPTZ || to == Scalar.TIME || to == Scalar.TIMETZ) {
+            // DuckDB drops the offset of text that it reads as a TIMESTAMP, which would move the time.
+            String sameInstant =
+                    to == Scalar.TIMESTAMP ? cast + " = " + Sql.cast(tryCast(text, Scalar.TIMESTAMPTZ), to) : parses;
+            return sameInstant + " AND " + fraction + " <= 6";
+        }
+        return to.isNested() ? "CAST(" + text + " AS " + to.sql() + ") IS NOT NULL" : parses;
+    }
+
+    private static String tryCast(String value, DataType type) {
+        return "TRY_CAST(" + value + " AS " + type.sql() + ")";
+    }
+}

@@ -1,0 +1,23 @@
+package dev.penstock.lake;
+
+import dev.penstock.spi.Column;
+import dev.penstock.spi.TableName;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A project's table or view, as the catalog has it.
+ *
+ * @param folder where its files are; it stays through a rename, and so identifies the table
+ * @param revision counts the loads and restores; zero for an entry that has not been committed yet
+ * @param state JSON that the load path keeps with the rows: the cursor and the like
+ */
+public record CatalogEntry(
+        String folder,
+        TableName name,
+        long revision,
+        Content content,
+        List<Column> columns,
+        long rows,
+        String state,
+        Instant updatedAt) {}

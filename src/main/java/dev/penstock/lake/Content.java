@@ -1,0 +1,17 @@
+package dev.penstock.lake;
+
+/** What stands behind a name in the catalog. */
+public sealed interface Content {
+    /**
+     * An Iceberg table.
+     *
+     * @param version changes with the rows and the columns, but not with compaction
+     */
+    record Stored(String metadata, long snapshot, String version) implements Content {}
+
+    /** A view's query, and the file that it came from. */
+    record View(String sql, String file) implements Content {}
+
+    /** A table that lives behind a connection. */
+    record Outside(String target) implements Content {}
+}

@@ -1,0 +1,177 @@
+package dev.penstock.lake;
+
+import dev.penstock.spi.Column;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Json;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.TableName;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Each project's tables and their history, in Penstock's own database, so that a commit can share a step's transaction. */
+public final class LakeCatalog {
+    private static final String RECORDING_HISTORY = """
+            WITH saved AS (%s RETURNING *), recorded AS (
+                INSERT INTO lake_history
+                SELECT folder, revision, snapshot, ?, updated_at, columns, row_count, state FROM saved WHERE snapshot IS NOT NULL
+            )
+            SELECT updated_at FROM saved""";
+    private static final String FIELDS =
+            "(name, revision, metadata, snapshot, version, view_sql, view_file, target, columns, row_count, state, updated_at";
+    private static final String VALUES = "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, clock_timestamp()";
+    private static final String CREATE = RECORDING_HISTORY.formatted("INSERT INTO lake_table " + FIELDS
+            + ", folder, project) VALUES " + VALUES + ", ?, ?) ON CONFLICT DO NOTHING");
+    private static final String REPLACE = RECORDING_HISTORY.formatted(
+            "UPDATE lake_table SET " + FIELDS + ") = " + VALUES + ") WHERE folder = ? AND revision = ?");
+
+    private final Statements statements;
+
+    LakeCatalog(Statements statements) {
+        this.statements = statements;
+    }
+
+    public List<CatalogEntry> list(String project) {
+        return statements.run("SELECT * FROM lake_table WHERE project = ? ORDER BY name", LakeCatalog::entry, project);
+    }
+
+    /** Those of these names that exist, as of one moment. */
+    public List<CatalogEntry> find(String project, Collection<TableName> names) {
+        return statements.run(
+                "SELECT * FROM lake_table WHERE project = ? AND name = ANY (?)",
+                LakeCatalog::entry,
+                project,
+                names.stream().map(TableName::toString).toArray(String[]::new));
+    }
+
+    public Optional<CatalogEntry> find(String project, TableName name) {
+        return find(project, List.of(name)).stream().findFirst();
+    }
+
+    /** The table's loads and restores, newest first. The snapshots of the oldest may have expired. */
+    public List<HistoryEntry> history(CatalogEntry table) {
+        return statements.run(
+                "SELECT * FROM lake_history WHERE folder = ? AND revision <= ? ORDER BY revision DESC",
+                row -> new HistoryEntry(
+                        row.getLong("revision"),
+                        row.getLong("snapshot"),
+                        row.getString("run_id"),
+                        Statements.instant(row, "committed_at"),
+                        columns(row),
+                        row.getLong("row_count"),
+                        row.getString("state")),
+                table.folder(),
+                table.revision());
+    }
+
+    /** Stores the entry as the next revision, within the caller's transaction; {@code CONFLICT} if its own is no longer the last. */
+    public CatalogEntry commit(Connection transaction, String project, CatalogEntry entry, @Nullable String runId) {
+        Optional<Content.Stored> stored = as(entry, Content.Stored.class);
+        Optional<Content.View> view = as(entry, Content.View.class);
+        return Statements.run(
+                        transaction,
+                        entry.revision() == 0 ? CREATE : REPLACE,
+                        row -> new CatalogEntry(
+                                entry.folder(),
+                                entry.name(),
+                                entry.revision() + 1,
+                                entry.content(),
+                                entry.columns(),
+                                entry.rows(),
+                                entry.state(),
+                                Statements.instant(row, "updated_at")),
+                        entry.name().toString(),
+                        entry.revision() + 1,
+                        stored.map(Content.Stored::metadata).orElse(null),
+                        stored.map(Content.Stored::snapshot).orElse(null),
+                        stored.map(Content.Stored::version).orElse(null),
+                        view.map(Content.View::sql).orElse(null),
+                        view.map(Content.View::file).orElse(null),
+                        as(entry, Content.Outside.class)
+                                .map(Content.Outside::target)
+                                .orElse(null),
+                        Json.MAPPER.writeValueAsString(entry.columns()),
+                        entry.rows(),
+                        entry.state(),
+                        entry.folder(),
+                        entry.revision() == 0 ? project : (Object) entry.revision(),
+                        runId)
+                .stream()
+                .findFirst()
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.CONFLICT, entry.name() + " was changed by somebody else in the meantime."));
+    }
+
+    /** Forgets the table. The sweep removes its files once no reader can need them. */
+    public boolean drop(String project, TableName name) {
+        return !statements
+                .run(
+                        "DELETE FROM lake_table WHERE project = ? AND name = ? RETURNING 1",
+                        row -> true,
+                        project,
+                        name.toString())
+                .isEmpty();
+    }
+
+    List<CatalogEntry> allStored() {
+        return statements.run("SELECT * FROM lake_table WHERE metadata IS NOT NULL", LakeCatalog::entry);
+    }
+
+    /**
+     * Swaps in metadata for the same rows. The revision stays, so a load that began earlier still commits, and only
+     * undoes the upkeep.
+     */
+    boolean swap(CatalogEntry table, Content.Stored tidied) {
+        return !statements
+                .run(
+                        "UPDATE lake_table SET metadata = ?, snapshot = ? WHERE folder = ? AND metadata = ? RETURNING 1",
+                        row -> true,
+                        tidied.metadata(),
+                        tidied.snapshot(),
+                        table.folder(),
+                        ((Content.Stored) table.content()).metadata())
+                .isEmpty();
+    }
+
+    /** Keeps the history that can still be read: that of these snapshots, the present, and anything newer. */
+    void trimHistory(CatalogEntry table, Collection<Long> snapshots) {
+        statements.run(
+                "DELETE FROM lake_history WHERE folder = ? AND revision < ? AND snapshot <> ALL (?) RETURNING 1",
+                row -> true,
+                table.folder(),
+                table.revision(),
+                snapshots.stream().mapToLong(id -> id).toArray());
+    }
+
+    private static <T> Optional<T> as(CatalogEntry entry, Class<T> kind) {
+        return Optional.of(entry.content()).filter(kind::isInstance).map(kind::cast);
+    }
+
+    private static CatalogEntry entry(ResultSet row) throws SQLException {
+        Content content;
+        if (row.getString("metadata") != null) {
+            content = new Content.Stored(row.getString("metadata"), row.getLong("snapshot"), row.getString("version"));
+        } else {
+            content = row.getString("target") != null
+                    ? new Content.Outside(row.getString("target"))
+                    : new Content.View(row.getString("view_sql"), row.getString("view_file"));
+        }
+        return new CatalogEntry(
+                row.getString("folder"),
+                TableName.parse(row.getString("name")),
+                row.getLong("revision"),
+                content,
+                columns(row),
+                row.getLong("row_count"),
+                row.getString("state"),
+                Statements.instant(row, "updated_at"));
+    }
+
+    private static List<Column> columns(ResultSet row) throws SQLException {
+        return List.of(Json.MAPPER.readValue(row.getString("columns"), Column[].class));
+    }
+}

@@ -1,0 +1,135 @@
+package dev.penstock.lake;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.Scan;
+import dev.penstock.spi.ScanRequest;
+import dev.penstock.spi.Source;
+import dev.penstock.spi.Work;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+
+/** One snapshot of a lake table, published or staged. It never changes, and any session may read it. */
+public final class LakeTable {
+    /** Penstock's own columns start with this, and SQL does not see them. */
+    public static final String HIDDEN = "_penstock_";
+
+    private static final Cache<String, List<LiveFile>> FILES = Caffeine.newBuilder()
+            .maximumWeight(500_000)
+            .<String, List<LiveFile>>weigher((list, files) -> 20
+                    + files.stream()
+                            .mapToInt(file -> 5
+                                    + requireNonNullElse(file.data().valueCounts(), Map.of())
+                                            .size())
+                            .sum())
+            .build();
+
+    private final TableFiles files;
+    private final TableMetadata metadata;
+    private final Snapshot snapshot;
+    private final List<Column> columns;
+    private final String version;
+
+    LakeTable(TableFiles files, TableMetadata metadata, Snapshot snapshot, List<Column> columns, String version) {
+        this.files = files;
+        this.metadata = metadata;
+        this.snapshot = snapshot;
+        this.columns = columns;
+        this.version = version;
+    }
+
+    /** All the columns, hidden ones too. */
+    public List<Column> columns() {
+        return columns;
+    }
+
+    public static List<Column> visible(List<Column> columns) {
+        return columns.stream()
+                .filter(column -> !column.name().startsWith(HIDDEN))
+                .toList();
+    }
+
+    public long rows() {
+        return liveFiles().stream()
+                .mapToLong(file -> file.data().recordCount() - file.deletedRows())
+                .sum();
+    }
+
+    /** The table as SQL sees it. A request may also name hidden columns and {@link FileReader#ROW}. */
+    public Source source(Work work) {
+        return new Source() {
+            @Override
+            public List<Column> columns() {
+                return visible(columns);
+            }
+
+            @Override
+            public Optional<String> version() {
+                return Optional.of(version);
+            }
+
+            @Override
+            public boolean gainsFromPushdown() {
+                return liveFiles().size() > 1;
+            }
+
+            @Override
+            public Scan scan(ScanRequest request) {
+                List<LiveFile> kept = Pruning.keep(liveFiles(), request.filter(), schema(), metadata.specsById());
+                return new Scan.Query(
+                        reader(work).rows(kept, request.columns()).sql(),
+                        new Scan.Pushed(
+                                request.filter(),
+                                false,
+                                kept.size(),
+                                liveFiles().size() - kept.size()));
+            }
+        };
+    }
+
+    FileReader reader(Work work) {
+        return new FileReader(schema(), location -> files.localCopy(location, work));
+    }
+
+    List<LiveFile> liveFiles() {
+        List<LiveFile> known = FILES.getIfPresent(snapshot.manifestListLocation());
+        return known != null
+                ? known
+                : remember(LiveFile.plan(
+                        new Draft(files, metadata).table().newScan().useSnapshot(snapshot.snapshotId())));
+    }
+
+    /** Saves reading back a list that has just been written. */
+    List<LiveFile> remember(List<LiveFile> live) {
+        FILES.put(snapshot.manifestListLocation(), live);
+        return live;
+    }
+
+    Schema schema() {
+        return requireNonNull(metadata.schemasById().get(snapshot.schemaId()));
+    }
+
+    TableFiles files() {
+        return files;
+    }
+
+    TableMetadata metadata() {
+        return metadata;
+    }
+
+    Snapshot snapshot() {
+        return snapshot;
+    }
+
+    String version() {
+        return version;
+    }
+}

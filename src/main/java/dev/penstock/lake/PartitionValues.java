@@ -1,0 +1,63 @@
+package dev.penstock.lake;
+
+import dev.penstock.engine.EngineException;
+import dev.penstock.engine.Ordinals;
+import dev.penstock.engine.Session;
+import dev.penstock.engine.Widening;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Sql;
+import java.math.BigDecimal;
+import java.util.UUID;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.BucketUtil;
+
+/** Iceberg's partition transforms, as SQL over stored values. */
+final class PartitionValues {
+    private static final long MICROS_AN_HOUR = 3_600_000_000L;
+
+    private PartitionValues() {}
+
+    /** An expression for the field's value, as {@link IcebergTypes#value} reads it. */
+    static String of(PartitionField field, Schema schema, Session session) {
+        NestedField source = schema.findField(field.sourceId());
+        DataType type = IcebergTypes.toEngine(source.type());
+        String column = Sql.name(source.name());
+        String transform = field.transform().toString();
+        String value = switch (transform) {
+            case "identity" -> Ordinals.of(column, type);
+            case "year" -> "year(" + column + ") - 1970";
+            case "month" -> "(year(%1$s) - 1970) * 12 + month(%1$s) - 1".formatted(column);
+            case "day" -> Ordinals.of(Sql.cast(column, DataType.Scalar.DATE), DataType.Scalar.DATE);
+            case "hour" -> "epoch_us(date_trunc('hour', " + column + ")) // " + MICROS_AN_HOUR;
+            default ->
+                "(%s(CAST(%s AS VARCHAR)) & 2147483647) %% %s"
+                        .formatted(hash(type, session), Ordinals.of(column, type), transform.replaceAll("\\D", ""));
+        };
+        if (!Widening.isPointInTime(type)) {
+            return value;
+        }
+        return "CASE WHEN isinf(%s) THEN %s ELSE %s END"
+                .formatted(
+                        column,
+                        EngineException.raise(
+                                ErrorCode.VALUE_LOST,
+                                "Column " + source.name() + " holds infinity, which belongs to no partition."),
+                        value);
+    }
+
+    private static String hash(DataType type, Session session) {
+        if (type == DataType.Scalar.VARCHAR) {
+            return session.function("hash_text", BucketUtil::hash);
+        }
+        if (type == DataType.Scalar.UUID) {
+            return session.function("hash_uuid", text -> BucketUtil.hash(UUID.fromString(text)));
+        }
+        if (type instanceof DataType.Decimal) {
+            return session.function("hash_decimal", text -> BucketUtil.hash(new BigDecimal(text)));
+        }
+        return session.function("hash_long", text -> BucketUtil.hash(Long.parseLong(text)));
+    }
+}

@@ -1,0 +1,144 @@
+package dev.penstock.lake;
+
+import dev.penstock.engine.Widening;
+import dev.penstock.model.PartitionField;
+import dev.penstock.model.SortField;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.NullOrder;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Gives a table's metadata the schema, partition spec and sort order that a load calls for. */
+public final class Shapes {
+    /** The table property that holds the columns' logical types, as a JSON list. */
+    public static final String COLUMNS = "penstock.columns";
+
+    private static final Map<String, String> PROPERTIES = Map.of(
+            TableProperties.FORMAT_VERSION, "2",
+            TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "1",
+            TableProperties.MANIFEST_MIN_MERGE_COUNT, "8",
+            TableProperties.PARQUET_COMPRESSION, "snappy",
+            TableProperties.COMMIT_NUM_RETRIES, "0");
+
+    private Shapes() {}
+
+    /** Whether files written with the first type can be read as the second. If not, the table must be rewritten. */
+    static boolean readsAs(DataType from, DataType to) {
+        DataType stored = StoredTypes.stored(from);
+        // A time that is stored as text keeps its spelling when the column becomes text, but not when it becomes
+        // another time.
+        boolean sameMeaning = from.equals(to)
+                || (!stored.isNested() && (stored != DataType.Scalar.VARCHAR || to == DataType.Scalar.VARCHAR));
+        return from == DataType.Scalar.NULL
+                || (sameMeaning
+                        && Widening.common(from, to).equals(Optional.of(to))
+                        && promotes(IcebergTypes.toIceberg(stored, () -> 0), StoredTypes.stored(to)));
+    }
+
+    static TableMetadata create(String location, List<Column> columns, Layout layout) {
+        Schema schema = schema(columns, new Schema(), new AtomicInteger());
+        TableMetadata empty = TableMetadata.newTableMetadata(
+                schema, PartitionSpec.unpartitioned(), SortOrder.unsorted(), location, PROPERTIES);
+        return reshape(empty, columns, layout);
+    }
+
+    static TableMetadata reshape(TableMetadata metadata, List<Column> columns, Layout layout) {
+        AtomicInteger lastId = new AtomicInteger(metadata.lastColumnId());
+        Schema schema = schema(columns, metadata.schema(), lastId);
+        return TableMetadata.buildFrom(metadata)
+                .setCurrentSchema(schema, lastId.get())
+                .setDefaultPartitionSpec(spec(metadata, schema, layout))
+                .setDefaultSortOrder(order(schema, layout))
+                .setProperties(Map.of(COLUMNS, Json.MAPPER.writeValueAsString(columns)))
+                .build();
+    }
+
+    /** A column keeps its field ID while its files stay readable under it, and otherwise starts afresh. */
+    private static Schema schema(List<Column> columns, Schema earlier, AtomicInteger lastId) {
+        List<NestedField> fields = new ArrayList<>();
+        for (Column column : columns) {
+            DataType stored = StoredTypes.stored(column.type());
+            NestedField old = earlier.asStruct().caseInsensitiveField(column.name());
+            if (old != null && promotes(old.type(), stored)) {
+                fields.add(NestedField.optional(
+                        old.fieldId(),
+                        column.name(),
+                        stored.isNested() ? old.type() : IcebergTypes.toIceberg(stored, () -> 0)));
+            } else {
+                fields.add(NestedField.optional(
+                        lastId.incrementAndGet(),
+                        column.name(),
+                        IcebergTypes.toIceberg(stored, lastId::incrementAndGet)));
+            }
+        }
+        return new Schema(fields);
+    }
+
+    private static boolean promotes(Type old, DataType stored) {
+        return stored.isNested()
+                ? IcebergTypes.toEngine(old).equals(stored)
+                : TypeUtil.isPromotionAllowed(
+                        old, IcebergTypes.toIceberg(stored, () -> 0).asPrimitiveType());
+    }
+
+    /** Built from JSON, as Iceberg's builder cannot give a field the ID that it has in the table's earlier specs. */
+    private static PartitionSpec spec(TableMetadata metadata, Schema schema, Layout layout) {
+        int lastId = metadata.lastAssignedPartitionId();
+        List<Map<String, Object>> fields = new ArrayList<>();
+        for (PartitionField field : layout.partitionedBy()) {
+            NestedField source = schema.asStruct().caseInsensitiveField(field.column());
+            String transform = field.transform().name().toLowerCase(Locale.ROOT)
+                    + (field.buckets() > 0 ? "[" + field.buckets() + "]" : "");
+            Optional<Integer> earlier = metadata.specs().stream()
+                    .flatMap(spec -> spec.fields().stream())
+                    .filter(old -> old.sourceId() == source.fieldId()
+                            && old.transform().toString().equals(transform))
+                    .map(old -> old.fieldId())
+                    .findFirst();
+            String name = transform.equals("identity")
+                    ? source.name()
+                    : source.name() + "_" + transform.replace("[", "_").replace("]", "");
+            while (!transform.equals("identity") && schema.findField(name) != null) {
+                name += "_";
+            }
+            fields.add(Map.of(
+                    "source-id",
+                    source.fieldId(),
+                    "field-id",
+                    earlier.isPresent() ? earlier.get() : ++lastId,
+                    "name",
+                    name,
+                    "transform",
+                    transform));
+        }
+        return PartitionSpecParser.fromJson(
+                schema, Json.MAPPER.writeValueAsString(Map.of("spec-id", 0, "fields", fields)));
+    }
+
+    private static SortOrder order(Schema schema, Layout layout) {
+        SortOrder.Builder order = SortOrder.builderFor(schema).caseSensitive(false);
+        for (SortField field : layout.sortedBy()) {
+            if (field.descending()) {
+                order.desc(field.column(), NullOrder.NULLS_LAST);
+            } else {
+                order.asc(field.column(), NullOrder.NULLS_LAST);
+            }
+        }
+        return order.build();
+    }
+}

@@ -1,0 +1,140 @@
+package dev.penstock.lake;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import dev.penstock.engine.Engine;
+import dev.penstock.engine.Scope;
+import dev.penstock.engine.Session;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.WorkLog;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.Snapshot;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Compacts small files, expires snapshots, and deletes the files that nothing refers to: superseded metadata, expired
+ * data, dropped tables, and what a killed writer left.
+ *
+ * <p>A file is marked in one pass and deleted in a later one, once all work that began before the mark has ended on every
+ * server and the file is still unreferenced. Work that began after the mark cannot have come to need it.
+ */
+public final class Upkeep {
+    private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+
+    private final Lake lake;
+    private final Engine engine;
+    /** By folder, a digest of the pointer and the files when the table was last found to have no orphan. */
+    private Map<String, Integer> clean = Map.of();
+
+    private Set<String> marked = Set.of();
+    private Instant markedAt = Instant.EPOCH;
+
+    public record Result(int tablesChanged, int filesDeleted, int filesMarked) {}
+
+    public Upkeep(Lake lake, Engine engine) {
+        this.lake = lake;
+        this.engine = engine;
+    }
+
+    public synchronized Result run(Cancellation cancellation) {
+        int changed = 0;
+        try (Cancellation.Registration ignored = lake.holds().hold()) {
+            for (CatalogEntry entry : lake.catalog().allStored()) {
+                try {
+                    changed += tidy(entry, cancellation) ? 1 : 0;
+                } catch (RuntimeException e) {
+                    cancellation.check();
+                    LOG.warn("Upkeep of {} failed", entry.folder(), e);
+                }
+            }
+        }
+        lake.holds().announce();
+        if (!marked.isEmpty() && lake.holds().anyFrom(markedAt)) {
+            return new Result(changed, 0, marked.size());
+        }
+        Set<String> orphans = orphans();
+        Set<String> due = Set.copyOf(Sets.intersection(orphans, marked));
+        markedAt = lake.holds().now();
+        marked = Set.copyOf(Sets.difference(orphans, due));
+        lake.delete(due);
+        return new Result(changed, due.size(), marked.size());
+    }
+
+    private boolean tidy(CatalogEntry entry, Cancellation cancellation) {
+        String project = entry.folder().substring(0, entry.folder().indexOf('/'));
+        try (Session session = engine.open(
+                new Scope(project, lake.folderOf(project).stream().collect(Collectors.toSet())),
+                cancellation,
+                WorkLog.NONE)) {
+            TableWrite write = lake.write(entry.folder(), lake.open(entry), session, session.scratch());
+            write.compact(Compaction.UPKEEP);
+            write.expire();
+            if (write.isChanged() && !lake.catalog().swap(entry, write.publish())) {
+                return false;
+            }
+            if (entry.revision() > 1) {
+                lake.catalog()
+                        .trimHistory(
+                                entry, Lists.transform(write.table().metadata().snapshots(), Snapshot::snapshotId));
+            }
+            return write.isChanged();
+        }
+    }
+
+    /** The files are listed before the catalog is read, so one that is committed in between counts as referenced. */
+    private Set<String> orphans() {
+        Map<String, Set<String>> files = new HashMap<>(lake.listFiles());
+        Map<String, Integer> stillClean = new HashMap<>();
+        for (CatalogEntry entry : lake.catalog().allStored()) {
+            Set<String> own = files.getOrDefault(entry.folder(), new HashSet<>());
+            Integer digest = Objects.hash(entry.content(), own);
+            try {
+                own.removeAll(
+                        digest.equals(clean.get(entry.folder()))
+                                ? Set.copyOf(own)
+                                : referenced(lake.open(entry).orElseThrow()));
+                if (own.isEmpty()) {
+                    stillClean.put(entry.folder(), digest);
+                }
+            } catch (RuntimeException | IOException e) {
+                own.clear();
+                LOG.warn("The files of {} are left alone, as its metadata cannot be read", entry.folder(), e);
+            }
+        }
+        clean = stillClean;
+        return files.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
+    }
+
+    private static Set<String> referenced(LakeTable table) throws IOException {
+        TableFiles files = table.files();
+        Set<String> paths = new HashSet<>(Set.of(files.pathOf(table.metadata().metadataFileLocation())));
+        for (Snapshot snapshot : table.metadata().snapshots()) {
+            paths.add(files.pathOf(snapshot.manifestListLocation()));
+            for (ManifestFile manifest : snapshot.allManifests(files)) {
+                if (paths.add(files.pathOf(manifest.path()))) {
+                    try (ManifestReader<? extends ContentFile<?>> listed = manifest.content() == ManifestContent.DATA
+                            ? ManifestFiles.read(
+                                    manifest, files, table.metadata().specsById())
+                            : ManifestFiles.readDeleteManifest(
+                                    manifest, files, table.metadata().specsById())) {
+                        listed.forEach(file -> paths.add(files.pathOf(file.location())));
+                    }
+                }
+            }
+        }
+        return paths;
+    }
+}
