@@ -11,19 +11,21 @@ public final class Comparisons {
     private Comparisons() {}
 
     public static boolean equal(Object a, Object b) {
-        if (a instanceof Long x && b instanceof Long y) {
-            return x.longValue() == y.longValue();
-        }
         return equal(a, b, 0);
     }
 
     private static boolean equal(Object a, Object b, int depth) {
-        if (a == b) {
-            return true;
+        if (a instanceof Long x && b instanceof Long y) {
+            return x.longValue() == y.longValue();
         } else if (a instanceof String text) {
             chargeFor(text.length());
             return text.equals(b);
-        } else if (a instanceof Number x) {
+        }
+        return a == b || equalOthers(a, b, depth);
+    }
+
+    private static boolean equalOthers(Object a, Object b, int depth) {
+        if (a instanceof Number x) {
             return b instanceof Number y && compareNumbers(x, y) == 0;
         } else if (a instanceof Container x) {
             return a.getClass() == b.getClass() && equalContainers(x, (Container) b, depth + 1);
@@ -36,13 +38,23 @@ public final class Comparisons {
             return false;
         }
         descend(a, depth);
-        if (a instanceof StarlarkSet set) {
-            return set.containsAll((StarlarkSet) b);
+        if (a instanceof Sequence sequence) {
+            for (int i = 0; i < sequence.size; i++) {
+                if (!equal(sequence.elements[i], ((Sequence) b).elements[i], depth)) {
+                    return false;
+                }
+            }
+            return true;
         }
-        for (int i = 0; i < a.size(); i++) {
-            Object mine = a instanceof Dict dict ? dict.valueAt(i) : a.elementAt(i);
-            Object theirs = b instanceof Dict dict ? dict.get(a.elementAt(i)) : b.elementAt(i);
-            if (theirs == null || !equal(mine, theirs, depth)) {
+        return a instanceof Dict dict
+                ? equalDicts(dict, (Dict) b, depth)
+                : ((StarlarkSet) a).containsAll((StarlarkSet) b);
+    }
+
+    private static boolean equalDicts(Dict a, Dict b, int depth) {
+        for (int i = 0; i < a.size; i++) {
+            Object theirs = b.get(a.keyAt(i));
+            if (theirs == null || !equal(a.valueAt(i), theirs, depth)) {
                 return false;
             }
         }
@@ -53,17 +65,25 @@ public final class Comparisons {
     public static int compare(Object a, Object b) {
         if (a instanceof Long x && b instanceof Long y) {
             return Long.compare(x, y);
+        } else if (a instanceof Double x && b instanceof Double y) {
+            return Double.compare(x + 0.0, y + 0.0);
         }
         return compare(a, b, 0);
     }
 
     private static int compare(Object a, Object b, int depth) {
-        if (a instanceof Number x && b instanceof Number y) {
+        if (a instanceof String x && b instanceof String y) {
+            chargeFor(Math.min(x.length(), y.length()));
+            return x.compareTo(y);
+        } else if (a instanceof Number x && b instanceof Number y) {
             return compareNumbers(x, y);
-        } else if (a.getClass() == b.getClass()) {
-            if (a instanceof String text) {
-                return compareText(text, (String) b);
-            } else if (a instanceof Sequence sequence) {
+        }
+        return compareOthers(a, b, depth);
+    }
+
+    private static int compareOthers(Object a, Object b, int depth) {
+        if (a.getClass() == b.getClass()) {
+            if (a instanceof Sequence sequence) {
                 return compareSequences(sequence, (Sequence) b, depth + 1);
             } else if (a instanceof Boolean bool) {
                 return bool.compareTo((Boolean) b);
@@ -78,23 +98,15 @@ public final class Comparisons {
     private static int compareSequences(Sequence a, Sequence b, int depth) {
         descend(a, depth);
         for (int i = 0; i < a.size && i < b.size; i++) {
-            if (!equal(a.elements[i], b.elements[i], depth)) {
-                return compare(a.elements[i], b.elements[i], depth);
+            Object x = a.elements[i];
+            Object y = b.elements[i];
+            // Elements that have no order, such as None, may still be equal.
+            int order = x instanceof String || x instanceof Number || !equal(x, y, depth) ? compare(x, y, depth) : 0;
+            if (order != 0) {
+                return order;
             }
         }
         return Integer.compare(a.size, b.size);
-    }
-
-    /** By code point, which Java's order is not where a surrogate pair meets a character above it. */
-    private static int compareText(String a, String b) {
-        int common = Math.min(a.length(), b.length());
-        chargeFor(common);
-        for (int i = 0; i < common; i++) {
-            if (a.charAt(i) != b.charAt(i)) {
-                return a.codePointAt(i) - b.codePointAt(i);
-            }
-        }
-        return a.length() - b.length();
     }
 
     /** A total order, in which NaN equals itself and is above everything else. */
@@ -129,25 +141,35 @@ public final class Comparisons {
 
     /** The hash of a dict key; an error for a value that cannot be one. */
     public static int hash(Object value) {
-        return value instanceof String text ? text.hashCode() : hash(value, 0);
+        return hash(value, 0);
     }
 
     private static int hash(Object value, int depth) {
-        if (value instanceof Long number) {
-            return hashLong(number);
-        } else if (value instanceof Number number) {
+        if (value instanceof String text) {
+            return text.hashCode();
+        }
+        return value instanceof Long number ? hashLong(number) : hashOther(value, depth);
+    }
+
+    private static int hashOther(Object value, int depth) {
+        if (value instanceof Number number) {
             return hashNumber(number);
         } else if (value instanceof Tuple tuple) {
-            descend(tuple, depth + 1);
-            int hash = tuple.size;
-            for (Object element : tuple.elements) {
-                hash = Integer.rotateLeft(hash * 0x85EBCA6B, 13) + hash(element, depth + 1);
-            }
-            return hash;
+            return tuple.hash == 0 ? hashTuple(tuple, depth + 1) : tuple.hash;
         } else if (value instanceof Value other && !other.isHashable()) {
             throw new StarlarkException("unhashable type: " + other.typeName());
         }
         return value.hashCode();
+    }
+
+    private static int hashTuple(Tuple tuple, int depth) {
+        descend(tuple, depth);
+        int hash = tuple.size;
+        for (Object element : tuple.elements) {
+            hash = Integer.rotateLeft(hash * 0x85EBCA6B, 13) + hash(element, depth);
+        }
+        tuple.hash = hash;
+        return hash;
     }
 
     private static int hashLong(long value) {
@@ -174,7 +196,7 @@ public final class Comparisons {
 
     /** Shared parts can make a small value take exponential time to walk, so each container counts as work. */
     private static void descend(Container container, int depth) {
-        if (depth > 1 || container.size() > 16) {
+        if (depth > 2 || container.size() > 16) {
             Limits.checkValueDepth(depth);
             StarlarkThread.work(container.size());
         }

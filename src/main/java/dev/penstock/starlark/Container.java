@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class Container implements StarlarkIterable, Value.Sized permits Sequence, Table {
     private static final int FROZEN = -1;
 
-    /** The number of loops that are walking this, or {@link #FROZEN}. A frozen value is never written to. */
+    /** The number of loops that are walking this, or {@link #FROZEN}.  */
     private int walkers;
 
     private int mark;
@@ -44,11 +44,15 @@ public abstract sealed class Container implements StarlarkIterable, Value.Sized 
 
     public final void checkMutable() {
         if (walkers != 0) {
-            throw new StarlarkException(
-                    isFrozen()
-                            ? "cannot change a frozen " + typeName() + ". A library's values are frozen: change a copy"
-                            : "cannot mutate a " + typeName() + " during iteration over it. Loop over a copy");
+            throw immutable();
         }
+    }
+
+    private StarlarkException immutable() {
+        return new StarlarkException(
+                isFrozen()
+                        ? "cannot change a frozen " + typeName() + ". A library's values are frozen: change a copy"
+                        : "cannot mutate a " + typeName() + " during iteration over it. Loop over a copy");
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.penstock.starlark;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -78,11 +79,12 @@ public record Signature(
         @Nullable Object[] bound = new Object[count];
         int given = arguments.length - names.length;
         int taken = Math.min(given, positional);
-        System.arraycopy(arguments, 0, bound, 0, taken);
+        for (int i = 0; i < taken; i++) {
+            bound[i] = arguments[i];
+        }
         if (rest >= 0) {
-            Object[] surplus = new Object[given - taken];
-            System.arraycopy(arguments, taken, surplus, 0, surplus.length);
-            bound[rest] = Tuple.of(surplus);
+            bound[rest] = Tuple.of(
+                    given - taken == arguments.length ? arguments : Arrays.copyOfRange(arguments, taken, given));
         } else if (given > positional) {
             throw error("takes at most " + positional + " positional argument" + (positional == 1 ? "" : "s")
                     + ", but got " + given);

@@ -51,7 +51,10 @@ public final class StarlarkList extends Sequence {
 
     public void set(int position, Object element) {
         checkMutable();
-        elements[position] = element;
+        // Reading is much cheaper than writing, which the garbage collector must track.
+        if (elements[position] != element) {
+            elements[position] = element;
+        }
     }
 
     public void insert(int position, Object element) {

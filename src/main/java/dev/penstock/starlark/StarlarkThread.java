@@ -88,21 +88,23 @@ public final class StarlarkThread {
     /** Does something with this as the current thread, so that its limits apply. */
     public <T> T run(Supplier<T> action) {
         StarlarkThread outer = CURRENT.get();
-        if (outer == this) {
-            return action.get();
-        }
-        CURRENT.set(this);
+        int outerDepth = depth;
+        int outerRoots = rootCount;
         try {
-            memory.restart();
-            check();
+            if (outer != this) {
+                CURRENT.set(this);
+                memory.restart();
+                check();
+            }
             return action.get();
         } catch (StackOverflowError | OutOfMemoryError e) {
             throw exhausted(e);
         } finally {
+            // An error leaves its calls and holds unfinished.
             CURRENT.set(outer);
-            Arrays.fill(roots, null);
-            rootCount = 0;
-            depth = 0;
+            Arrays.fill(roots, outerRoots, Math.max(outerRoots, rootCount), null);
+            rootCount = outerRoots;
+            depth = outerDepth;
         }
     }
 
@@ -191,23 +193,23 @@ public final class StarlarkThread {
         roots[--rootCount] = null;
     }
 
-    /** Starts a call whose variables are in {@code frame}, and returns a mark for {@link #leave}. */
-    public int enter(@Nullable Object[] frame) {
-        if (depth >= maximumDepth) {
-            throw StarlarkException.limit(
-                    "calls are nested more than " + maximumDepth + " deep. Look for recursion that never ends");
+    /** Starts a call whose variables are in {@code frame}. For the interpreter. */
+    public void enter(@Nullable Object[] frame) {
+        if (++depth > maximumDepth) {
+            throw tooDeep();
         }
-        step();
         hold(frame);
-        depth++;
-        return rootCount - 1;
+        step();
     }
 
-    /** Ends a call, and any {@link #hold} that an error left behind in it. */
-    public void leave(int mark) {
+    private StarlarkException tooDeep() {
+        return StarlarkException.limit(
+                "calls are nested more than " + maximumDepth + " deep. Look for recursion that never ends");
+    }
+
+    /** Ends the latest {@link #enter}. */
+    public void leave() {
         depth--;
-        do {
-            release();
-        } while (rootCount > mark);
+        release();
     }
 }

@@ -2,6 +2,9 @@ package dev.penstock.starlark;
 
 /** Starlark's {@code tuple}. */
 public final class Tuple extends Sequence {
+    /** The hash, or 0 until it is known. Threads that race to set it write the same value. */
+    int hash;
+
     private Tuple(Object[] elements) {
         super(elements);
     }

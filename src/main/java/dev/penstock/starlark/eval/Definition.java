@@ -13,9 +13,10 @@ record Definition(Routine routine, Signature signature, List<Parameter> paramete
         List<String> spellings = function.parameters().stream()
                 .map(each -> each.stars() + each.name() + (each.defaultValue().isPresent() ? "?" : ""))
                 .toList();
+        Signature signature = Signature.of(function.scope().name(), spellings);
         return new Definition(
                 routine,
-                Signature.of(function.scope().name(), spellings),
+                signature,
                 function.parameters().stream()
                         .filter(each -> !each.name().isEmpty())
                         .toList(),

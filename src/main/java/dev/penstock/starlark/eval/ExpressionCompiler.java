@@ -16,20 +16,19 @@ import static org.objectweb.asm.Opcodes.IFLE;
 import static org.objectweb.asm.Opcodes.IFLT;
 import static org.objectweb.asm.Opcodes.IFNE;
 import static org.objectweb.asm.Opcodes.IFNONNULL;
-import static org.objectweb.asm.Opcodes.INSTANCEOF;
 import static org.objectweb.asm.Opcodes.POP;
 import static org.objectweb.asm.Opcodes.SWAP;
 
-import dev.penstock.starlark.Builtin;
+import com.google.common.base.CaseFormat;
 import dev.penstock.starlark.Comparisons;
 import dev.penstock.starlark.Layout;
 import dev.penstock.starlark.Operator;
-import dev.penstock.starlark.StarlarkCallable;
 import dev.penstock.starlark.StarlarkList;
 import dev.penstock.starlark.StarlarkThread;
 import dev.penstock.starlark.Tuple;
 import dev.penstock.starlark.Values;
 import dev.penstock.starlark.builtins.Attributes;
+import dev.penstock.starlark.builtins.FloatArithmetic;
 import dev.penstock.starlark.builtins.Formatting;
 import dev.penstock.starlark.builtins.Indexing;
 import dev.penstock.starlark.builtins.LongArithmetic;
@@ -44,22 +43,17 @@ import dev.penstock.starlark.syntax.Expression.Literal;
 import dev.penstock.starlark.syntax.Expression.Name;
 import dev.penstock.starlark.syntax.Node;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import org.objectweb.asm.Label;
 
 /** Writes the code that leaves an expression's value on the JVM's stack. */
 final class ExpressionCompiler {
-    private static final Map<Operator, String> LONG_METHODS = Map.of(
-            Operator.ADD, "add",
-            Operator.SUBTRACT, "subtract",
-            Operator.MULTIPLY, "multiply",
-            Operator.FLOOR_DIVIDE, "floorDivide",
-            Operator.MODULO, "modulo",
-            Operator.AND, "and",
-            Operator.OR, "or",
-            Operator.XOR, "xor");
+    private static final Set<Operator> LONG_OPERATORS = EnumSet.complementOf(
+            EnumSet.of(Operator.DIVIDE, Operator.POWER, Operator.SHIFT_LEFT, Operator.SHIFT_RIGHT));
+    private static final Set<Operator> FLOAT_OPERATORS = EnumSet.range(Operator.ADD, Operator.DIVIDE);
 
     private final Assembler out;
 
@@ -90,11 +84,11 @@ final class ExpressionCompiler {
                 out.invoke(Concatenation.class, "valueOf");
             }
         } else if (expression instanceof Expression.Arithmetic arithmetic) {
-            operands(arithmetic.left(), arithmetic.right());
+            pushAll(arithmetic.children());
             out.place(arithmetic.offset());
             arithmetic(arithmetic.operator(), Operators.class, "binary");
         } else if (expression instanceof Call call) {
-            call(call);
+            CallCompiler.compile(out, this, call);
         } else if (expression instanceof Display display) {
             display(display);
         } else if (expression instanceof Expression.Logical logical) {
@@ -134,7 +128,7 @@ final class ExpressionCompiler {
 
     /** An expression that is one library call on the values of its parts. */
     private void operation(Expression expression) {
-        expression.children().forEach(child -> push((Expression) child));
+        pushAll(expression.children().stream().map(Expression.class::cast).toList());
         out.place(expression.offset());
         if (expression instanceof Expression.Dot dot) {
             out.constant(dot.name());
@@ -192,24 +186,28 @@ final class ExpressionCompiler {
     }
 
     /**
-     * Applies an operator to the two values on the stack. The test for ints is written out at each place, so that the
+     * Applies an operator to the two values on the stack. The tests for ints and floats are written out at each place, so that the
      * JVM's compiler learns the types of that place alone.
      */
     void arithmetic(Operator operator, Class<?> owner, String general) {
-        Runnable anyValues = () -> {
-            out.constant(operator);
-            out.invoke(owner, general);
-        };
-        String method = LONG_METHODS.get(operator);
-        if (method == null) {
-            anyValues.run();
-            return;
+        Label end = new Label();
+        shortcut(LongArithmetic.class, LONG_OPERATORS.contains(operator), operator, end);
+        shortcut(FloatArithmetic.class, FLOAT_OPERATORS.contains(operator), operator, end);
+        out.constant(operator);
+        out.invoke(owner, general);
+        out.label(end);
+    }
+
+    private void shortcut(Class<?> owner, boolean exists, Operator operator, Label end) {
+        if (exists) {
+            Label otherwise = new Label();
+            out.instruction(DUP2);
+            out.invoke(owner, "applies");
+            out.jump(IFEQ, otherwise);
+            out.invoke(owner, CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, operator.name()));
+            out.jump(GOTO, end);
+            out.label(otherwise);
         }
-        Label otherwise = new Label();
-        out.instruction(DUP2);
-        out.invoke(LongArithmetic.class, "applies");
-        out.jump(IFEQ, otherwise);
-        either(() -> out.invoke(LongArithmetic.class, method), otherwise, anyValues);
     }
 
     /** Jumps if an expression's truth is {@code wanted}, without making a bool for it. */
@@ -232,7 +230,7 @@ final class ExpressionCompiler {
             jumpIf(wanted, logical.right(), target);
             out.label(decided);
         } else if (test instanceof Expression.Comparison comparison) {
-            operands(comparison.left(), comparison.right());
+            pushAll(comparison.children());
             out.place(comparison.offset());
             switch (comparison.symbol()) {
                 case "==" -> out.invoke(Comparisons.class, "equal");
@@ -253,9 +251,17 @@ final class ExpressionCompiler {
         };
     }
 
-    private void operands(Expression left, Expression right) {
-        push(left);
-        whileHeld(!isLeaf(left) && callsSomething(right), () -> push(right));
+    void pushAll(List<Expression> operands) {
+        if (!operands.isEmpty()) {
+            List<Expression> later = operands.subList(1, operands.size());
+            pushThen(operands.get(0), later, () -> pushAll(later));
+        }
+    }
+
+    /** Pushes a value that waits while some code computes later ones. */
+    void pushThen(Expression first, List<Expression> later, Runnable code) {
+        push(first);
+        whileHeld(!isLeaf(first) && later.stream().anyMatch(ExpressionCompiler::callsSomething), code);
     }
 
     /** The memory limit cannot see the JVM's stack, so a value that waits there during a call is pointed out to it. */
@@ -273,7 +279,7 @@ final class ExpressionCompiler {
     }
 
     /** Pushes an array of the expressions' values. */
-    private void array(List<Expression> elements) {
+    void array(List<Expression> elements) {
         if (elements.stream().allMatch(Literal.class::isInstance) && elements.size() > 8) {
             out.constant(elements.stream()
                     .map(element -> ((Literal) element).value())
@@ -339,67 +345,6 @@ final class ExpressionCompiler {
         out.constant(layout);
         out.invoke(Instructions.class, "dictOfValues");
         return true;
-    }
-
-    private void call(Call call) {
-        String[] labels =
-                call.labels().stream().filter(label -> !label.isEmpty()).toArray(String[]::new);
-        boolean spreads = call.labels().contains("*") || call.labels().contains("**");
-        if (!spreads && call.callee() instanceof Expression.Dot dot) {
-            methodCall(call, dot, labels);
-            return;
-        }
-        push(call.callee());
-        out.place(call.offset());
-        out.invoke(Values.class, "callable");
-        arguments(call, labels);
-        if (spreads) {
-            out.invoke(Instructions.class, "callSpread");
-        } else {
-            out.invoke(StarlarkCallable.class, "call");
-        }
-    }
-
-    private void arguments(Call call, String[] labels) {
-        out.load(THREAD);
-        array(call.arguments());
-        out.constant(labels);
-        out.place(call.offset());
-    }
-
-    /** Calls a built-in type's method directly, without looking it up or binding it. */
-    private void methodCall(Call call, Expression.Dot dot, String[] labels) {
-        push(dot.object());
-        boolean waits = !isLeaf(dot.object()) && call.arguments().stream().anyMatch(ExpressionCompiler::callsSomething);
-        whileHeld(waits, () -> array(call.arguments()));
-        int arguments = out.store();
-        int receiver = out.store();
-        out.place(call.offset());
-        Runnable rest = () -> {
-            out.load(THREAD);
-            out.load(arguments);
-            out.constant(labels);
-        };
-        Label end = new Label();
-        Attributes.methodsNamed(dot.name()).forEach((type, method) -> {
-            Label otherType = new Label();
-            out.load(receiver);
-            out.type(INSTANCEOF, type);
-            out.jump(IFEQ, otherType);
-            out.constant(method);
-            out.load(receiver);
-            rest.run();
-            out.invoke(Builtin.class, "callOn");
-            out.jump(GOTO, end);
-            out.label(otherType);
-        });
-        out.load(receiver);
-        out.constant(dot.name());
-        out.invoke(Attributes.class, "get");
-        out.invoke(Values.class, "callable");
-        rest.run();
-        out.invoke(StarlarkCallable.class, "call");
-        out.label(end);
     }
 
     private static boolean isNot(Expression expression) {

@@ -54,13 +54,10 @@ public final class Program {
         return thread.run(() -> {
             @Nullable Object[] frame = new Object[scope.frameSize()];
             frame[0] = libraries;
-            int mark = thread.enter(frame);
-            try {
-                routine.code().run(thread, frame);
-                return globals(frame);
-            } finally {
-                thread.leave(mark);
-            }
+            thread.enter(frame);
+            routine.code().run(thread, frame);
+            thread.leave();
+            return globals(frame);
         });
     }
 

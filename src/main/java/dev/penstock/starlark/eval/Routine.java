@@ -33,10 +33,12 @@ final class Routine {
 
     Code code() {
         Code compiled = code;
-        if (compiled == null) {
-            compiled = StatementCompiler.compile(this, scope.body());
-            code = compiled;
-        }
+        return compiled == null ? compile() : compiled;
+    }
+
+    private Code compile() {
+        Code compiled = StatementCompiler.compile(this, scope.body());
+        code = compiled;
         return compiled;
     }
 

@@ -10,7 +10,7 @@ import java.util.List;
  * 8 KB to machine code.
  */
 final class Splitting {
-    private static final int MOST_NODES = 160;
+    private static final int MOST_NODES = 120;
     private static final int MOST_GROUPS = 64;
 
     private Splitting() {}

@@ -62,18 +62,42 @@ public final class StarlarkFunction implements StarlarkCallable {
     @Override
     public Object call(StarlarkThread thread, Object[] arguments, String[] names) {
         @Nullable Object[] bound = definition.signature().bind(arguments, names);
-        @Nullable Object[] frame = new Object[definition.frameSize()];
-        frame[0] = enclosing;
+        @Nullable Object[] frame = newFrame();
         for (int i = 0; i < defaults.length; i++) {
             frame[i + 1] = i < bound.length && bound[i] != null ? bound[i] : defaults[i];
         }
-        int mark = thread.enter(frame);
-        try {
-            Object result = definition.routine().code().run(thread, frame);
-            return result == null ? None.NONE : result;
-        } finally {
-            thread.leave(mark);
+        return leave(enter(thread, frame).run(thread, frame), thread);
+    }
+
+    Definition definition() {
+        return definition;
+    }
+
+    /** A frame that lacks only a call's arguments. */
+    @Nullable
+    Object[] frameFor(CallSite.Plan plan) {
+        @Nullable Object[] frame = newFrame();
+        for (int parameter : plan.omitted()) {
+            frame[parameter + 1] = defaults[parameter];
         }
+        return frame;
+    }
+
+    private @Nullable Object[] newFrame() {
+        @Nullable Object[] frame = new Object[definition.frameSize()];
+        frame[0] = enclosing;
+        return frame;
+    }
+
+    /** Starts a call, and returns the code to run for it. */
+    Code enter(StarlarkThread thread, @Nullable Object[] frame) {
+        thread.enter(frame);
+        return definition.routine().code();
+    }
+
+    static Object leave(@Nullable Object result, StarlarkThread thread) {
+        thread.leave();
+        return result == null ? None.NONE : result;
     }
 
     @Override

@@ -83,10 +83,9 @@ final class StatementCompiler {
             expressions.push(evaluate.value());
             out.instruction(POP);
         } else if (statement instanceof Statement.Assign assign) {
-            expressions.push(assign.value());
-            assign(assign.target());
+            assignment(assign);
         } else if (statement instanceof Statement.Put put) {
-            put.children().forEach(expressions::push);
+            expressions.pushAll(put.children());
             out.place(put.offset());
             out.invoke(Indexing.class, "set");
         } else if (statement instanceof Statement.Update update) {
@@ -171,6 +170,32 @@ final class StatementCompiler {
         repeat(statement, loop, advance, statement.body());
     }
 
+    private void assignment(Statement.Assign assign) {
+        if (!split
+                && assign.target() instanceof Expression.Display targets
+                && assign.value() instanceof Expression.Display values
+                && values.kind() == Expression.Display.Kind.TUPLE
+                && values.children().size() == targets.children().size()) {
+            // A swap such as a, b = b, a needs no tuple.
+            expressions.array(values.children());
+            distribute(targets.children());
+        } else {
+            expressions.push(assign.value());
+            assign(assign.target());
+        }
+    }
+
+    /** Pops an array into as many targets. */
+    private void distribute(List<Expression> targets) {
+        for (int i = 0; i < targets.size(); i++) {
+            out.instruction(DUP);
+            out.integer(i);
+            out.instruction(AALOAD);
+            assign(targets.get(i));
+        }
+        out.instruction(POP);
+    }
+
     /** Pops a value into a target. */
     private void assign(Expression target) {
         int value = out.store();
@@ -180,8 +205,7 @@ final class StatementCompiler {
             out.load(value);
             out.instruction(AASTORE);
         } else if (target instanceof Expression.Index index) {
-            expressions.push(index.object());
-            expressions.push(index.key());
+            expressions.pushAll(index.children());
             out.load(value);
             out.place(index.offset());
             out.invoke(Indexing.class, "set");
@@ -196,20 +220,13 @@ final class StatementCompiler {
             out.integer(parts.size());
             out.place(target.offset());
             out.invoke(Instructions.class, "unpack");
-            for (int i = 0; i < parts.size(); i++) {
-                out.instruction(DUP);
-                out.integer(i);
-                out.instruction(AALOAD);
-                assign(parts.get(i));
-            }
-            out.instruction(POP);
+            distribute(parts);
         }
     }
 
     private void update(Statement.Update update) {
         if (update.target() instanceof Expression.Index index) {
-            expressions.push(index.object());
-            expressions.push(index.key());
+            expressions.pushAll(index.children());
             out.instruction(DUP2);
             out.place(index.offset());
             out.invoke(Indexing.class, "get");

@@ -256,7 +256,7 @@ final class ExpressionParser {
     }
 
     private Expression format() {
-        int offset = in.next().offset();
+        int offset = in.expect(Kind.FORMAT_START, "a format specification").offset();
         List<Expression> parts = new ArrayList<>();
         while (!in.at(Kind.FORMAT_END)) {
             int start = in.peek().offset();
@@ -267,7 +267,7 @@ final class ExpressionParser {
             in.expect("{");
             Expression value = expressions();
             String conversion = in.at(Kind.CONVERSION) ? in.next().text() : "";
-            Expression specification = in.at(Kind.FORMAT_START) ? format() : new Literal(start, "");
+            Expression specification = in.accept(":") ? format() : new Literal(start, "");
             in.expect("}");
             parts.add(new Field(start, value, conversion, specification));
         }

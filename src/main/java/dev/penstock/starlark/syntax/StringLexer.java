@@ -102,7 +102,7 @@ final class StringLexer {
             in.position += 2;
         }
         if (in.peek(0) == ':') {
-            in.position++;
+            in.add(Kind.SYMBOL, in.position++, ":");
             scanFormat(style, true);
         }
         if (in.peek(0) != '}') {

@@ -1,0 +1,46 @@
+package dev.penstock.bench;
+
+import dev.penstock.starlark.Limits;
+import dev.penstock.starlark.StarlarkThread;
+import dev.penstock.starlark.eval.Libraries;
+import dev.penstock.starlark.eval.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Times the programs in {@code bench/starlark}, or in the folder given. Each gets a line of its name, its best time in
+ * seconds and what it printed, separated by tabs. {@code bench/starlark/cpython.py} prints the same for CPython.
+ */
+public final class StarlarkPrograms {
+    private static final int ROUNDS = 8;
+
+    private StarlarkPrograms() {}
+
+    public static void main(String[] arguments) throws IOException {
+        List<Path> files;
+        try (Stream<Path> listing = Files.list(Path.of(arguments.length > 0 ? arguments[0] : "bench/starlark"))) {
+            files = listing.filter(file -> file.toString().endsWith(".star"))
+                    .sorted()
+                    .toList();
+        }
+        for (Path file : files) {
+            String name = file.getFileName().toString().replace(".star", "");
+            Program program = Program.compile(name, Files.readString(file), Set.of());
+            StringBuilder output = new StringBuilder();
+            long best = Long.MAX_VALUE;
+            for (int round = 0; round < ROUNDS; round++) {
+                output.setLength(0);
+                long start = System.nanoTime();
+                program.run(new StarlarkThread(Limits.DEFAULT, output::append, Map.of()), Libraries.none());
+                best = Math.min(best, System.nanoTime() - start);
+            }
+            System.out.printf(Locale.ROOT, "%s\t%.4f\t%s%n", name, best / 1e9, output);
+        }
+    }
+}
