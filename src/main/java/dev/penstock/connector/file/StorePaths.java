@@ -3,6 +3,7 @@ package dev.penstock.connector.file;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.FileStore;
 import dev.penstock.spi.PenstockException;
 import java.util.stream.Stream;
 
@@ -22,6 +23,11 @@ public final class StorePaths {
 
     public static boolean staysInside(String path) {
         return !path.startsWith("/") && path.indexOf('\0') < 0 && !("/" + path + "/").contains("/../");
+    }
+
+    /** Whether the store's files are read in place, with nothing to fetch. */
+    public static boolean isLocal(FileStore store) {
+        return store.location("").startsWith("/");
     }
 
     public static String join(String folder, String name) {

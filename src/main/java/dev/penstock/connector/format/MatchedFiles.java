@@ -1,0 +1,137 @@
+package dev.penstock.connector.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Suppliers;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import dev.penstock.connector.file.StorePaths;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.FileFormat;
+import dev.penstock.spi.FileSet;
+import dev.penstock.spi.FileStore;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Predicate;
+import dev.penstock.spi.Scan;
+import dev.penstock.spi.ScanRequest;
+import dev.penstock.spi.Source;
+import dev.penstock.spi.Sql;
+import dev.penstock.spi.StoredFile;
+import dev.penstock.spi.Work;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The files that some paths match, as one source. Nothing is opened until its columns are asked for. */
+public final class MatchedFiles implements FileSet {
+    private final Context context;
+    private final List<StoredFile> files;
+    private final Supplier<Opened> opened;
+
+    private record Context(
+            FileStore store,
+            List<String> paths,
+            FileOptions options,
+            Work work,
+            Function<List<StoredFile>, Contents> reader) {}
+
+    private record Opened(Contents contents, PathColumns paths, List<Column> columns) {}
+
+    private MatchedFiles(Context context, List<StoredFile> files, @Nullable Supplier<Opened> ofWholeSet) {
+        this.context = context;
+        this.files = files;
+        this.opened = ofWholeSet == null ? Suppliers.memoize(this::open) : ofWholeSet;
+    }
+
+    /** @param reader opens one or more files */
+    public static FileSet find(
+            FileFormat format,
+            FileStore store,
+            List<String> paths,
+            FileOptions options,
+            Work work,
+            Function<List<StoredFile>, Contents> reader) {
+        List<StoredFile> files = paths.stream()
+                .flatMap(path -> Glob.match(store, path, format).stream())
+                .distinct()
+                .toList();
+        return new MatchedFiles(new Context(store, paths, options, work, reader), files, null);
+    }
+
+    private Opened open() {
+        if (files.isEmpty()) {
+            throw new PenstockException(
+                    ErrorCode.NOT_FOUND, "No file matches " + String.join(" or ", context.paths()) + ".");
+        }
+        Contents contents = context.reader().apply(files);
+        if (contents.columns().isEmpty()) {
+            throw new PenstockException(
+                    ErrorCode.INVALID_DATA,
+                    (files.size() == 1 ? files.get(0).path() : "Every file of " + String.join(" and ", context.paths()))
+                            + " is empty, so there are no columns. If that is to be expected, give them in the option"
+                            + " columns.");
+        }
+        PathColumns paths = new PathColumns(files, contents.columns(), context.options());
+        return new Opened(
+                contents,
+                paths,
+                Stream.concat(contents.columns().stream(), paths.columns().stream())
+                        .toList());
+    }
+
+    @Override
+    public List<StoredFile> files() {
+        return files;
+    }
+
+    @Override
+    public FileSet only(List<StoredFile> some) {
+        return new MatchedFiles(context, List.copyOf(some), null);
+    }
+
+    @Override
+    public Source part(StoredFile file) {
+        return new MatchedFiles(context, List.of(file), opened);
+    }
+
+    @Override
+    public List<Column> columns() {
+        return opened.get().columns();
+    }
+
+    @Override
+    public Optional<String> version() {
+        Hasher digest = Hashing.sha256().newHasher().putString(context.store().location(""), UTF_8);
+        files.forEach(file -> digest.putString("\0" + file.path() + "\0" + file.version(), UTF_8));
+        return Optional.of(digest.hash().toString());
+    }
+
+    @Override
+    public Scan scan(ScanRequest request) {
+        PathColumns paths = opened.get().paths();
+        Predicate filter = request.filter().keeping(term -> paths.has(term.column()));
+        List<StoredFile> read = paths.passing(files, filter, context.work());
+        Scan.Pushed pushed = new Scan.Pushed(filter, false, read.size(), files.size() - read.size());
+        if (read.isEmpty()) {
+            return new Scan.Query(Sql.noRows(request.columns()), pushed);
+        }
+        if (StorePaths.isLocal(context.store())) {
+            read.forEach(this::refuseIfChanged);
+        }
+        return opened.get().contents().scan(new FileScan(read, request.columns(), paths, pushed));
+    }
+
+    /** A local file is read in place, and the types that were found in it hold only for what it had then. */
+    private void refuseIfChanged(StoredFile file) {
+        if (!context.store().stat(file.path()).equals(Optional.of(file))) {
+            throw new PenstockException(
+                    ErrorCode.CONFLICT,
+                    file.path() + " changed while it was being read. Write files under another name, and rename them"
+                            + " when they are complete.");
+        }
+    }
+}

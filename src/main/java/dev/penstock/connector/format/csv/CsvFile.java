@@ -1,0 +1,105 @@
+package dev.penstock.connector.format.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.ByteSource;
+import com.google.common.io.MoreFiles;
+import dev.penstock.connector.format.LocalFile;
+import dev.penstock.connector.format.Parallel;
+import dev.penstock.connector.format.table.Layout;
+import dev.penstock.connector.format.table.RowReader;
+import dev.penstock.connector.format.table.Survey;
+import dev.penstock.connector.format.table.TableFile;
+import dev.penstock.connector.format.table.TableOptions;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Work;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** A CSV file that has been read once. */
+record CsvFile(LocalFile file, Dialect dialect, Survey survey, Quirks quirks) implements TableFile {
+    private static final long SMALLEST_PART = 4 << 20;
+
+    private record Part(Survey survey, long lines, Quirks quirks) {}
+
+    static CsvFile survey(LocalFile file, Dialect given, TableOptions options, Work work) {
+        Dialect dialect = given.in(file);
+        Layout layout = Layout.find(() -> CsvRows.open(file, dialect), options);
+        Part whole = inParts(file, dialect, layout, options, work)
+                .orElseGet(() -> read(CsvRows.open(file, dialect), new Survey(layout, options, dialect.marks()), work));
+        return new CsvFile(file, dialect, whole.survey(), whole.quirks());
+    }
+
+    private static Part read(CsvRows rows, Survey survey, Work work) {
+        return new Part(survey.read(rows, false, work), rows.lines(), rows.quirks());
+    }
+
+    /**
+     * Surveys a large file on all cores, cut at line ends. A cut inside a quoted value leaves a quote open in the part
+     * before it. That, like any error, gives nothing, and the pass from the top then has the last word.
+     */
+    private static Optional<Part> inParts(LocalFile file, Dialect dialect, Layout layout, TableOptions options, Work work) {
+        long size = file.stored().size();
+        int count = (int) Math.min(Parallel.CORES, size / SMALLEST_PART);
+        if (count < 2 || file.gzipped() || !dialect.isStandard() || layout.endLine() != Long.MAX_VALUE) {
+            return Optional.empty();
+        }
+        ByteSource bytes = MoreFiles.asByteSource(file.path());
+        try {
+            List<Long> cuts = IntStream.rangeClosed(0, count)
+                    .mapToObj(i -> i == 0 ? 0 : i == count ? size : lineStart(bytes, size / count * i))
+                    .toList();
+            List<Part> parts = Parallel.map(IntStream.range(0, count).boxed().toList(), work, i -> {
+                Reader text = reader(bytes.slice(cuts.get(i), cuts.get(i + 1) - cuts.get(i)), i == 0);
+                return read(
+                        new CsvRows(file, dialect, text, i == 0 ? dialect.skip() : 0),
+                        new Survey(i == 0 ? layout : layout.withoutTop(), options, dialect.marks()),
+                        work);
+            });
+            return parts.get(0).lines() < layout.firstLine() ? Optional.empty() : parts.stream().reduce((before, next) -> {
+                before.survey().add(next.survey(), before.lines());
+                before.quirks().add(next.quirks(), before.lines());
+                return new Part(before.survey(), before.lines() + next.lines(), before.quirks());
+            });
+        } catch (PenstockException | UncheckedIOException e) {
+            work.cancellation().check();
+            return Optional.empty();
+        }
+    }
+
+    private static long lineStart(ByteSource bytes, long from) {
+        try (InputStream in = bytes.slice(from, Long.MAX_VALUE).openBufferedStream()) {
+            long position = from;
+            for (int next = in.read(); next >= 0; next = in.read()) {
+                position++;
+                if (next == '\n') {
+                    break;
+                }
+            }
+            return position;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Reader reader(ByteSource part, boolean top) {
+        try {
+            return top
+                    ? LocalFile.decode(part.openStream(), UTF_8).reader()
+                    : new InputStreamReader(part.openStream(), UTF_8.newDecoder());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public RowReader open() {
+        return CsvRows.open(file, dialect);
+    }
+}

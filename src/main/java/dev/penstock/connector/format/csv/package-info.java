@@ -1,0 +1,2 @@
+/** CSV and TSV files. */
+package dev.penstock.connector.format.csv;

@@ -1,0 +1,225 @@
+package dev.penstock.connector.format.json;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ascii;
+import dev.penstock.connector.format.FileOptions;
+import dev.penstock.connector.format.values.Converter;
+import dev.penstock.connector.format.values.Place;
+import dev.penstock.connector.format.values.Profile;
+import dev.penstock.connector.format.values.Spelling;
+import dev.penstock.connector.format.values.Typing;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.WorkLog;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/** All the values at one position in the records: a column, a field of one, or the elements of a list. */
+final class Shape {
+    private static final int MOST_COLUMNS = 4096;
+    /** An object with more keys than this is a lookup table, and stays JSON. */
+    private static final int MOST_FIELDS = 200;
+
+    private static final int MOST_SHAPES = 20_000;
+    private static final int DEEPEST_TYPED = 16;
+
+    private final String path;
+    private final int depth;
+    private final Spelling spelling;
+    private final List<Profile> allProfiles;
+    private final Profile profile;
+    private final Map<String, Shape> fields = new LinkedHashMap<>();
+    private final List<Column> foreseen = new ArrayList<>();
+    private @Nullable Shape element;
+    private boolean scalars;
+    private boolean objects;
+    /** Whether no one type but JSON suits the values. */
+    private boolean mixed;
+    /** Whether the fields are declared, and others are to be passed over. */
+    private boolean closed;
+
+    private long objectsSeen;
+    private long lastSeenIn;
+    private @Nullable DataType declared;
+    private @Nullable Typing typing;
+    private DataType type = Scalar.NULL;
+
+    private Shape(String path, int depth, Spelling spelling, List<Profile> allProfiles) {
+        this.path = path;
+        this.depth = depth;
+        this.spelling = spelling;
+        this.allProfiles = allProfiles;
+        this.profile = new Profile(spelling, Profile.Marks.POINT_ONLY);
+        allProfiles.add(profile);
+    }
+
+    static Shape ofRecords(Spelling spelling) {
+        return new Shape("json", 0, spelling, new ArrayList<>());
+    }
+
+    void declare(DataType given) {
+        if (given instanceof DataType.Struct struct && struct.form() == DataType.Struct.Form.STRUCT) {
+            objects = true;
+            struct.fields().forEach(field -> field(field.name()).declare(field.type()));
+            closed = true;
+        } else if (given instanceof DataType.ListOf list && list.size() == 0) {
+            element().declare(list.element());
+        } else if (given.isNested()) {
+            throw FileOptions.invalid(path + " cannot be read as " + given.sql() + ". Read it as JSON, and cast that in SQL.");
+        }
+        declared = given;
+    }
+
+    /** Declares the type of a key, in whatever case and position it turns up. */
+    void foresee(Column column) {
+        foreseen.add(column);
+    }
+
+    private Shape field(String key) {
+        Shape field = new Shape(depth == 0 ? key : path + "." + key, depth + 1, spelling, allProfiles);
+        Column.find(foreseen, key).ifPresent(column -> field.declare(column.type()));
+        fields.put(key, field);
+        return field;
+    }
+
+    Shape element() {
+        if (element == null) {
+            element = new Shape(path + "[]", depth + 1, spelling, allProfiles);
+        }
+        return element;
+    }
+
+    /** Takes in the value at the parser. */
+    void add(Records records) {
+        JsonParser parser = records.parser;
+        JsonToken token = parser.currentToken();
+        if (token == JsonToken.VALUE_NULL) {
+            return;
+        }
+        if (mixed || declared == Scalar.JSON || declared == Scalar.VARCHAR) {
+            parser.skipChildren();
+        } else if (token == JsonToken.START_OBJECT && accepts(objects, records)) {
+            objects = true;
+            addFields(records);
+        } else if (token == JsonToken.START_ARRAY && accepts(element != null, records)) {
+            Shape items = element();
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                items.add(records);
+            }
+        } else if (token.isScalarValue() && accepts(scalars || declared != null && !declared.isNested(), records)) {
+            scalars = true;
+            Profile.Form form = token.isNumeric() ? Profile.Form.NUMBER : token.isBoolean() ? Profile.Form.WRITTEN : Profile.Form.STRING;
+            char[] text = parser.getStringCharacters();
+            profile.add(text, parser.getStringOffset(), parser.getStringOffset() + parser.getStringLength(), form, records);
+        } else {
+            mixed = true;
+            parser.skipChildren();
+        }
+    }
+
+    private boolean accepts(boolean likeEarlierValues, Records records) {
+        if (likeEarlierValues || declared == null && !scalars && !objects && element == null && depth <= DEEPEST_TYPED) {
+            return true;
+        }
+        if (depth == 0) {
+            throw records.get().error("Some records are objects, lists or single values and this one is of another kind."
+                    + " Set the option records to false to read each as one JSON value.");
+        }
+        if (declared != null) {
+            throw records.get().error(ErrorCode.VALUE_LOST, "This value of " + path + " cannot be kept as " + declared.sql() + ".");
+        }
+        return false;
+    }
+
+    private void addFields(Records records) {
+        JsonParser parser = records.parser;
+        objectsSeen++;
+        for (String key = parser.nextName(); key != null; key = parser.nextName()) {
+            parser.nextToken();
+            Shape field = mixed ? null : find(key);
+            if (field == null && !mixed && !closed) {
+                field = addField(key, records);
+            }
+            if (field == null) {
+                parser.skipChildren();
+            } else if (field.lastSeenIn == objectsSeen) {
+                throw records.get().error("An object has the key " + Place.quote(key) + " twice.");
+            } else {
+                field.lastSeenIn = objectsSeen;
+                field.add(records);
+            }
+        }
+    }
+
+    @Nullable
+    Shape find(String key) {
+        return fields.get(key);
+    }
+
+    private @Nullable Shape addField(String key, Records records) {
+        Optional<String> twin = fields.keySet().stream().filter(other -> Ascii.equalsIgnoreCase(other, key)).findFirst();
+        boolean unnameable = key.isEmpty() || key.indexOf('\0') >= 0;
+        if (depth > 0) {
+            mixed = twin.isPresent() || unnameable || fields.size() == MOST_FIELDS || allProfiles.size() > MOST_SHAPES;
+            return mixed ? null : field(key);
+        }
+        String way = " Pick keys with the option columns, or set records to false to read each record as one JSON value.";
+        if (twin.isPresent()) {
+            throw records.get().error("The keys " + Place.quote(twin.get()) + " and " + Place.quote(key)
+                    + " differ only in case, and would be the same column." + way);
+        }
+        if (unnameable || fields.size() == MOST_COLUMNS) {
+            throw records.get().error((unnameable ? "A key is empty or holds a NUL, and cannot name a column." : "The records have more than 4,096 keys.") + way);
+        }
+        return field(key);
+    }
+
+    /** Called on the records' shape once all are in. */
+    void settle(boolean allText, WorkLog log) {
+        Profile.compare(allProfiles);
+        if (isRecords() && allText) {
+            fields.values().stream().filter(field -> field.declared == null).forEach(field -> field.declared = Scalar.VARCHAR);
+        }
+        settle(log);
+    }
+
+    private DataType settle(WorkLog log) {
+        if (declared == Scalar.VARCHAR || declared == Scalar.JSON || mixed || objects && fields.isEmpty()) {
+            type = requireNonNullElse(declared, Scalar.JSON);
+        } else if (objects) {
+            type = new DataType.Struct(fields.entrySet().stream()
+                    .map(field -> new Column(field.getKey(), field.getValue().settle(log)))
+                    .toList());
+        } else if (element != null) {
+            type = new DataType.ListOf(element.settle(log));
+        } else {
+            typing = new Typing(path, List.of(profile), Optional.ofNullable(declared));
+            typing.explain(log);
+            type = typing.type();
+        }
+        return type;
+    }
+
+    /** Whether the values are objects, whose keys can be columns. */
+    boolean isRecords() {
+        return objects;
+    }
+
+    DataType type() {
+        return type;
+    }
+
+    /** A new converter for the single values here, or nothing if they are taken as they are. */
+    Optional<Converter> converter() {
+        return Optional.ofNullable(typing).map(found -> found.converter(profile));
+    }
+}

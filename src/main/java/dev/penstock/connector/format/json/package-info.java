@@ -1,0 +1,2 @@
+/** JSON and JSON Lines files. */
+package dev.penstock.connector.format.json;

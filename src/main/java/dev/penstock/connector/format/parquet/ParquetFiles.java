@@ -1,0 +1,180 @@
+package dev.penstock.connector.format.parquet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.connector.file.StorePaths;
+import dev.penstock.connector.format.LocalFile;
+import dev.penstock.connector.format.Parallel;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.FileStore;
+import dev.penstock.spi.Json;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Sql;
+import dev.penstock.spi.StoredFile;
+import dev.penstock.spi.Work;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Parquet files, grouped by their schemas: the engine's own way to unite differing ones can round values. */
+public final class ParquetFiles {
+    /** Of a remote file larger than this only the footer is fetched, until a scan needs its rows. */
+    private static final int TAIL_BYTES = 1 << 18;
+
+    private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
+
+    private final FileStore store;
+    private final Work work;
+    private final String options;
+    private final Map<StoredFile, Path> copies = new ConcurrentHashMap<>();
+
+    /**
+     * What some files have in common.
+     *
+     * @param fieldIds the IDs of the columns and their fields, by the path of names down to each
+     */
+    public record Schema(List<Column> columns, Map<List<String>, Integer> fieldIds) {}
+
+    public ParquetFiles(FileStore store, boolean binaryAsText, Work work) {
+        this.store = store;
+        this.work = work;
+        this.options = "hive_partitioning = false, binary_as_string = " + binaryAsText;
+    }
+
+    /** The schema of each of the files, in their order. */
+    public Map<StoredFile, Schema> schemas(List<StoredFile> files) {
+        List<Path> footers = Parallel.map(files, work, this::footer);
+        Map<String, String> elements = new HashMap<>();
+        Map<String, String> digests = new HashMap<>();
+        query(files, footers, """
+                SELECT file_name, md5(elements), CASE WHEN row_number() OVER (PARTITION BY md5(elements)) = 1 THEN elements END
+                FROM (
+                    SELECT file_name, CAST(to_json(list(struct_pack(name, children := num_children, field_id, precision,
+                        rest := [type, repetition_type, converted_type, logical_type, duckdb_type])
+                        ORDER BY column_id)) AS VARCHAR) AS elements
+                    FROM parquet_schema([%s]) GROUP BY file_name)""")
+                .forEach(row -> {
+                    digests.put(requireNonNull(row.get(0)), requireNonNull(row.get(1)));
+                    if (row.get(2) != null) {
+                        elements.put(requireNonNull(row.get(1)), requireNonNull(row.get(2)));
+                    }
+                });
+        Map<String, Schema> distinct = new HashMap<>();
+        Map<StoredFile, Schema> schemas = new LinkedHashMap<>();
+        for (int i = 0; i < files.size(); i++) {
+            StoredFile file = files.get(i);
+            Path footer = footers.get(i);
+            schemas.put(file, distinct.computeIfAbsent(
+                    requireNonNull(digests.get(footer.toString())),
+                    digest -> describe(file, footer, Json.MAPPER.readTree(requireNonNull(elements.get(digest))))));
+        }
+        return schemas;
+    }
+
+    private List<List<@Nullable String>> query(List<StoredFile> files, List<Path> footers, String sql) {
+        try {
+            return work.query(sql.formatted(Sql.each(new LinkedHashSet<>(footers), Sql::pathToRead)));
+        } catch (PenstockException e) {
+            if (e.code() != ErrorCode.INVALID_SQL && e.code() != ErrorCode.INVALID_DATA) {
+                throw e;
+            }
+            int half = files.size() / 2;
+            if (half == 0) {
+                throw notParquet(files.get(0));
+            }
+            query(files.subList(0, half), footers.subList(0, half), sql);
+            query(files.subList(half, files.size()), footers.subList(half, files.size()), sql);
+            throw e;
+        }
+    }
+
+    private Schema describe(StoredFile file, Path footer, JsonNode elements) {
+        Map<List<String>, Integer> ids = new HashMap<>();
+        Iterator<JsonNode> remaining = elements.iterator();
+        readChildren(file, remaining.next(), List.of(), remaining, ids);
+        return new Schema(work.describe("FROM read_parquet(" + Sql.pathToRead(footer) + ", " + options + ")"), ids);
+    }
+
+    private static void readChildren(
+            StoredFile file, JsonNode parent, List<String> above, Iterator<JsonNode> remaining, Map<List<String>, Integer> ids) {
+        for (int i = 0; i < parent.path("children").asInt(0) && remaining.hasNext(); i++) {
+            JsonNode element = remaining.next();
+            List<String> path = Stream.concat(above.stream(), Stream.of(element.path("name").asString())).toList();
+            if (element.path("precision").asInt(0) > DataType.Decimal.MAX_PRECISION) {
+                throw new PenstockException(
+                        ErrorCode.VALUE_LOST,
+                        file.path() + ": column " + path.get(0) + " has decimals of more than 38 digits, which would be"
+                                + " rounded. Have it written as text.");
+            }
+            if (element.path("field_id").isNumber()) {
+                ids.put(path, element.path("field_id").asInt());
+            }
+            readChildren(file, element, path, remaining, ids);
+        }
+    }
+
+    /** Fetches all of these files at once, ahead of {@link #reader}. */
+    public void fetch(List<StoredFile> files) {
+        Parallel.map(files, work, this::copy);
+    }
+
+    /**
+     * A call of the engine's reader on files of one schema. Its columns are renamed {@code c0}, {@code c1} and so on, which
+     * leaves {@code file_index} and {@code file_row_number} to the reader whatever the files' own are called.
+     */
+    public String reader(List<StoredFile> files, Schema schema) {
+        return "read_parquet([" + Sql.each(files, file -> Sql.pathToRead(copy(file))) + "], " + options + ") AS files("
+                + IntStream.range(0, schema.columns().size()).mapToObj(i -> "c" + i).collect(joining(", ")) + ")";
+    }
+
+    private Path copy(StoredFile file) {
+        Path copy = copies.get(file);
+        if (copy == null) {
+            copy = LocalFile.of(store, file, work).unzipped(work).toAbsolutePath();
+            copies.put(file, copy);
+        }
+        return copy;
+    }
+
+    private Path footer(StoredFile file) {
+        if (StorePaths.isLocal(store) || file.size() <= TAIL_BYTES || copies.containsKey(file)) {
+            return copy(file);
+        }
+        try (InputStream in = store.open(file.path(), file.size() - TAIL_BYTES)) {
+            byte[] tail = in.readNBytes(TAIL_BYTES);
+            int end = tail.length - MAGIC.length;
+            if (tail.length < TAIL_BYTES || !Arrays.equals(tail, end, tail.length, MAGIC, 0, MAGIC.length)
+                    || ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(end - Integer.BYTES) > TAIL_BYTES - 12) {
+                return copy(file);
+            }
+            return Files.write(work.scratch().resolve(work.uniqueName("footer")), tail).toAbsolutePath();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static PenstockException notParquet(StoredFile file) {
+        return new PenstockException(
+                ErrorCode.INVALID_DATA, file.path() + " is not a Parquet file, or is damaged or still being written.");
+    }
+}

@@ -1,0 +1,2 @@
+/** Parquet files. */
+package dev.penstock.connector.format.parquet;

@@ -1,0 +1,197 @@
+package dev.penstock.connector.format.values;
+
+import java.util.Collection;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The ways in which every value so far, in one column of one file, can be read. One thread fills it. */
+public final class Profile {
+    static final int BOOLEAN = 1;
+    static final int POINT = 2;
+    static final int COMMA = 4;
+    static final int DAY_FIRST = 8;
+    static final int MONTH_FIRST = 16;
+    static final int TIME = 32;
+    static final int NUMBER = POINT | COMMA;
+    static final int MOMENT = DAY_FIRST | MONTH_FIRST;
+    private static final int ANY = BOOLEAN | NUMBER | MOMENT | TIME;
+    private static final int VALUES_PROBED_AFTER_TEXT = 20;
+
+    /** What the file itself says of a value. */
+    public enum Form {
+        /** Nothing, as in CSV. */
+        WRITTEN(ANY),
+        /** That it is a number, with a decimal point. */
+        NUMBER(POINT),
+        /** That it is text, which is all that a date can be in JSON. Its spaces count. */
+        STRING(MOMENT | TIME);
+
+        private final int readings;
+
+        Form(int readings) {
+            this.readings = readings;
+        }
+    }
+
+    /** Which decimal marks the kind of file allows. */
+    public enum Marks {
+        /** A comma may set thousands apart, but "1,2" is more likely a list than a number. */
+        POINT_ONLY,
+        USUALLY_POINT,
+        EITHER
+    }
+
+    record Sample(Place place, String value) {}
+
+    final Spelling spelling;
+    final Marks marks;
+    final NumberRange withPoint = new NumberRange();
+    final NumberRange withComma = new NumberRange();
+    final MomentRange moments = new MomentRange();
+    int readings = ANY;
+    long values;
+    /** The readings that this column or another of its file has proved by a value that allows no other. */
+    int proven;
+    /** Whether no value has spaces around it, and every date is one that the engine reads as it stands. */
+    boolean plain = true;
+    /** The first value that two of the readings take differently. */
+    @Nullable
+    Sample ambiguous;
+
+    private final NumberText number = new NumberText();
+    private final MomentText moment;
+    /** Whether a number written as text has shown a decimal mark or thousands. */
+    private boolean written;
+
+    private @Nullable Sample firstText;
+    private long typedValues;
+    private @Nullable Profile afterText;
+
+    public Profile(Spelling spelling, Marks marks) {
+        this.spelling = spelling;
+        this.marks = marks;
+        this.moment = new MomentText(spelling.patterns());
+        spelling.decimalMark().ifPresent(mark -> readings &= mark == ',' ? ~POINT : ~COMMA);
+        spelling.dayFirst().ifPresent(dayFirst -> readings &= dayFirst ? ~MONTH_FIRST : ~DAY_FIRST);
+    }
+
+    /** Whether a cell is a number, a date or the like, and so no heading. */
+    public static boolean isValue(String cell) {
+        return readingsOf(cell) != 0 || cell.matches("\\d+");
+    }
+
+    public static boolean isDate(String cell) {
+        return (readingsOf(cell) & MOMENT) != 0;
+    }
+
+    private static int readingsOf(String cell) {
+        Profile profile = new Profile(Spelling.UNKNOWN, Marks.EITHER);
+        profile.add(cell.toCharArray(), 0, cell.length(), Form.WRITTEN, () -> Place.line("", 0));
+        return profile.isEmpty() ? 0 : profile.readings;
+    }
+
+    /** Lets the columns of one file, once all are filled, settle each other's ambiguous values. */
+    public static void compare(Collection<Profile> ofOneFile) {
+        int proven = ofOneFile.stream().mapToInt(Profile::proof).reduce(0, (left, right) -> left | right);
+        ofOneFile.forEach(profile -> profile.proven = proven);
+    }
+
+    public void add(char[] text, int from, int to, Form form, Supplier<Place> place) {
+        if (readings == 0) {
+            if (afterText != null && afterText.values < VALUES_PROBED_AFTER_TEXT && afterText.readings != 0) {
+                afterText.add(text, from, to, form, place);
+            }
+            return;
+        }
+        int start = form == Form.WRITTEN ? Words.start(text, from, to) : from;
+        int end = form == Form.WRITTEN ? Words.end(text, start, to) : to;
+        plain &= start == from && end == to && start < end;
+        if (start == end && form == Form.WRITTEN) {
+            return;
+        }
+        readings = start == end ? 0 : narrow(readings & form.readings, text, start, end, form, place);
+        if (readings == 0) {
+            firstText = new Sample(place.get(), new String(text, start, Math.min(end - start, 100)));
+            typedValues = values;
+            afterText = new Profile(spelling, marks);
+        }
+        values++;
+    }
+
+    private int narrow(int open, char[] text, int from, int to, Form form, Supplier<Place> place) {
+        int left = 0;
+        boolean separated = false;
+        if ((open & POINT) != 0 && number.read(text, from, to, '.') && (form == Form.NUMBER || !number.code)) {
+            left |= POINT;
+            separated = number.fraction || number.grouping == ',';
+            withPoint.add(number);
+        }
+        if ((open & COMMA) != 0 && (left == POINT && !separated || number.read(text, from, to, ',') && !number.code)) {
+            left |= COMMA;
+            separated |= number.fraction;
+            withComma.add(number);
+        }
+        boolean differs = separated && left == NUMBER;
+        if ((open & MOMENT) != 0 && moment.read(text, from, to)) {
+            boolean dayFirst = moment.exists(true);
+            boolean monthFirst = moment.unordered ? moment.exists(false) : dayFirst;
+            left |= open & ((dayFirst ? DAY_FIRST : 0) | (monthFirst ? MONTH_FIRST : 0));
+            differs = (left & MOMENT) == MOMENT && moment.dependsOnOrder();
+            plain &= moment.plain;
+            moments.add(moment);
+        }
+        if ((open & BOOLEAN) != 0 && (Words.is("TRUE", text, from, to) || Words.is("FALSE", text, from, to))) {
+            left |= BOOLEAN;
+        }
+        if ((open & TIME) != 0 && moment.readTimeOfDay(text, from, to)) {
+            left |= TIME;
+        }
+        if (differs && ambiguous == null) {
+            ambiguous = new Sample(place.get(), new String(text, from, to - from));
+        }
+        written |= form == Form.WRITTEN && (left & NUMBER) != 0 && separated;
+        return left;
+    }
+
+    /** Takes in the profile of the next part of the same file, whose lines were counted from its own start. */
+    public void add(Profile next, long linesBefore) {
+        if (readings != 0 && (readings & next.readings) == 0 && next.firstText != null) {
+            firstText = new Sample(next.firstText.place().after(linesBefore), next.firstText.value());
+            typedValues = values + next.typedValues;
+        }
+        if (ambiguous == null && next.ambiguous != null) {
+            ambiguous = new Sample(next.ambiguous.place().after(linesBefore), next.ambiguous.value());
+        }
+        readings &= next.readings;
+        values += next.values;
+        plain &= next.plain;
+        written |= next.written;
+        withPoint.add(next.withPoint);
+        withComma.add(next.withComma);
+        moments.add(next.moments);
+    }
+
+    public boolean isEmpty() {
+        return values == 0;
+    }
+
+    public boolean holdsNumbers() {
+        return values > 0 && (readings & NUMBER) != 0;
+    }
+
+    /** Where a column that otherwise looks typed has the value that makes it text. Codes such as 00731 are no surprise. */
+    public Optional<Place> oddValue() {
+        long typed = typedValues + (afterText != null && afterText.readings != 0 ? afterText.values : 0);
+        return firstText == null || typed < 2 || firstText.value().matches("\\+?\\d*")
+                ? Optional.empty()
+                : Optional.of(firstText.place());
+    }
+
+    /** The one reading that this column's own values leave, if they choose between two. */
+    int proof() {
+        boolean numbers = written && (readings == POINT || readings == COMMA && withComma.fraction);
+        boolean dates = moments.unordered && moments.undotted && (readings == DAY_FIRST || readings == MONTH_FIRST);
+        return numbers || dates ? readings : 0;
+    }
+}

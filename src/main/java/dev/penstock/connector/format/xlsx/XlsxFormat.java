@@ -1,0 +1,83 @@
+package dev.penstock.connector.format.xlsx;
+
+import com.google.auto.service.AutoService;
+import dev.penstock.connector.format.FileOptions;
+import dev.penstock.connector.format.LocalFile;
+import dev.penstock.connector.format.MatchedFiles;
+import dev.penstock.connector.format.Parallel;
+import dev.penstock.connector.format.table.Layout;
+import dev.penstock.connector.format.table.RowReader;
+import dev.penstock.connector.format.table.Survey;
+import dev.penstock.connector.format.table.TableFile;
+import dev.penstock.connector.format.table.TableOptions;
+import dev.penstock.connector.format.table.Tables;
+import dev.penstock.connector.format.values.Profile;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.FileFormat;
+import dev.penstock.spi.FileSet;
+import dev.penstock.spi.FileStore;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Target;
+import dev.penstock.spi.Work;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** One sheet of each of some Excel workbooks. */
+@AutoService(FileFormat.class)
+public final class XlsxFormat implements FileFormat {
+    private static final Set<String> OPTIONS = TableOptions.allowing("sheet", "range");
+
+    private record Workbook(LocalFile file, Survey survey, Supplier<RowReader> opener) implements TableFile {
+        @Override
+        public RowReader open() {
+            return opener.get();
+        }
+    }
+
+    @Override
+    public String name() {
+        return "xlsx";
+    }
+
+    @Override
+    public Set<String> functions() {
+        return Set.of("read_xlsx");
+    }
+
+    @Override
+    public Set<String> extensions() {
+        return Set.of("xlsx");
+    }
+
+    @Override
+    public FileSet read(FileStore store, List<String> paths, Map<String, Object> given, Work work) {
+        FileOptions options = new FileOptions("read_xlsx", given, OPTIONS);
+        SheetRows.Area area = SheetRows.Area.of(options);
+        return MatchedFiles.find(this, store, paths, options, work, files -> {
+            TableOptions table = TableOptions.of(options, true, work);
+            // One at a time, since each open workbook holds all its distinct texts in memory.
+            List<Workbook> surveyed = Parallel.map(files, work, file -> LocalFile.of(store, file, work)).stream()
+                    .map(file -> {
+                        Path path = file.unzipped(work);
+                        Supplier<RowReader> opener = () -> SheetRows.open(file, path, area);
+                        Survey survey = new Survey(Layout.find(opener, table), table, Profile.Marks.USUALLY_POINT);
+                        return new Workbook(file, survey.read(opener.get(), true, work), opener);
+                    })
+                    .toList();
+            return new Tables<>(surveyed, table, work);
+        });
+    }
+
+    @Override
+    public Set<Target.Ability> abilities() {
+        return Set.of();
+    }
+
+    @Override
+    public Target target(FileStore store, String path, Work work) {
+        throw new PenstockException(ErrorCode.NOT_SUPPORTED, name() + " files cannot be written.");
+    }
+}

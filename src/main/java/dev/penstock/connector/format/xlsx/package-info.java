@@ -1,0 +1,2 @@
+/** Excel workbooks. */
+package dev.penstock.connector.format.xlsx;

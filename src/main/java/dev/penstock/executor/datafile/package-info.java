@@ -1,0 +1,2 @@
+/** Models whose file is their data. */
+package dev.penstock.executor.datafile;

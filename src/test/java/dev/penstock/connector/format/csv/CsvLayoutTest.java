@@ -1,0 +1,132 @@
+package dev.penstock.connector.format.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.ImmutableMap;
+import dev.penstock.connector.format.FormatTest;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.FileSet;
+import dev.penstock.spi.Source;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CsvLayoutTest extends FormatTest {
+    private static final String CLEAN = "id,name,amount\n1,Zoë,12.50\n2,Bo,-7.25\n";
+
+    private void assertClean(Source source) {
+        assertThat(schema(source)).isEqualTo("id BIGINT, name VARCHAR, amount DECIMAL(18,2)");
+        assertThat(rows(source)).containsExactly("1|Zoë|12.50", "2|Bo|-7.25");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        CLEAN,
+        "\ufeff" + CLEAN,
+        "id,name,amount\r\n1,Zoë,12.50\n2,Bo,-7.25",
+        "id,name,amount\r1,Zoë,12.50\r2,Bo,-7.25\r",
+        "id;name;amount\n1;Zoë;12,50\n2;Bo;-7,25\n",
+        "id\tname\tamount\n1\tZoë\t12.50\n2\tBo\t-7.25\n",
+        "id|name|amount\n1|Zoë|12.50\n2|Bo|-7.25\n",
+        "sep=;\nid;name;amount\n1;Zoë;12,50\n2;Bo;-7,25\n",
+        "\"id\",\"name\",\"amount\"\n\"1\",\"Zoë\",\"12.50\"\n\"2\",\"Bo\",\"-7.25\"\n",
+        "id, name, amount\n1, \"Zoë\", 12.50\n2, Bo, -7.25\n",
+        "id ,name ,amount \n 1 ,Zoë,12.50 \n2,Bo,-7.25\n",
+        "\n\nid,name,amount\n\n1,Zoë,12.50\n   \n,,\n2,Bo,-7.25\n,,\n\n",
+        "id,name,amount,\n1,Zoë,12.50,\n2,Bo,-7.25,\n",
+        "id,name,amount\n1,Zoë,12.50,\n2,Bo,-7.25,\n",
+        "Sales report\n" + CLEAN,
+        "Sales report, first quarter\n\n" + CLEAN,
+        "Sales report,,\n,,\n" + CLEAN,
+        "Report\nExported:,2024-01-01\nBy:,Ann\n\n" + CLEAN,
+        "# Exported: 2024-01-01\n# Source: shop\n" + CLEAN,
+        "Umsatz, Januar\n\nid;name;amount\n1;Zoë;12,50\n2;Bo;-7,25\n"
+    })
+    void aFileAsPeopleSaveItGivesTheCleanResult(String text) {
+        assertClean(read(write("a.csv", text)));
+    }
+
+    @Test
+    void readsGzipAndOtherEncodings() throws IOException {
+        assertClean(read(write("a.CSV.gz", gzip(CLEAN.getBytes(UTF_8)))));
+        assertClean(read(write("b.tsv", ("\ufeff" + CLEAN.replace(',', '\t')).getBytes(StandardCharsets.UTF_16LE))));
+        write("c.csv", CLEAN.getBytes(StandardCharsets.ISO_8859_1));
+        assertClean(read("c.csv", "encoding", "latin-1"));
+        assertThatThrownBy(read("c.csv")::columns).hasMessageContainingAll("c.csv, line 2", "option encoding");
+        write("d.csv.gz", Arrays.copyOf(gzip(CLEAN.getBytes(UTF_8)), 30));
+        assertThatThrownBy(read("d.csv.gz")::columns).hasMessageContainingAll("d.csv.gz", "ends too soon");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            a,b/1,2/3,4,5/6,7/ | line 3: This row has 3 cells, and the header 2
+            a,b/1,2,3/ | line 2: This row has 3 cells
+            a,b/x,y,z/u,v,w/ | line 2: This row has 3 cells
+            a,b/1,2/3,4,/ | line 3: This row has 3 cells
+            a,b/1,"x/y"/3,4,5/ | line 4: This row has 3 cells
+            amount/1,5/2,5/ | line 2: This row has 2 cells
+            name/Smith, J/Doe, A/ | line 2: This row has 2 cells
+            a,b,c/1,2,3/4,5 | line 3: This row has 2 cells
+            a,b/1,"open/2,x/ | line 2: A quoted value
+            a,b/1,x/2,"say "hi" now"/ | line 3: A quoted value
+            id,note,qty/1,a,2/2,b,3/Total,,5/ | line 4: The last row looks like a row of totals
+            """)
+    void aBrokenRowIsNamedByFileAndLine(String text, String message) {
+        assertThatThrownBy(read(write("in/a.csv", text.replace('/', '\n')))::columns)
+                .hasMessageStartingWith("in/a.csv, " + message)
+                .hasFieldOrPropertyWithValue("code", ErrorCode.INVALID_DATA);
+    }
+
+    @Test
+    void optionsSayWhereTheTableIs() {
+        assertClean(read(write("a.csv", "\"a,b,c,d\n1,2\n" + CLEAN + "Total,,5.25\n\nPrinted\n"), "skip", 2, "skip_footer", 2));
+        assertClean(read(write("b.csv", CLEAN.replace("2,Bo", "# note\n2,Bo")), "comment", "#"));
+        assertClean(read(write("c.csv", CLEAN.replace(",", "::")), "delim", "::"));
+        assertThat(rows(read(write("d.csv", "a,b\n1\n2,3\n"), "null_padding", true))).containsExactly("1|null", "2|3");
+        assertThat(rows(read(write("e.csv", "a,b\n1,\"x\\\"y\\\\\"\n"), "escape", "\\"))).containsExactly("1|x\"y\\");
+        assertThat(rows(read(write("f.tsv", "a\tb\n1\t\"x\" y\n"), "quote", ""))).containsExactly("1|\"x\" y");
+        assertThatThrownBy(read("d.csv", "skip", 50)::columns).hasMessageContaining("fewer lines");
+    }
+
+    @Test
+    void aFirstRowLikeTheOthersIsData() {
+        assertThat(rows(read(write("a.csv", "1,Ann\n2,Bo\n")))).containsExactly("1|Ann", "2|Bo");
+        assertThat(schema(read("a.csv"))).isEqualTo("column0 BIGINT, column1 VARCHAR");
+        assertThat(schema(read(write("b.csv", "region,2023,2024\nnorth,5,6.5\n")))).contains("2023 BIGINT");
+        assertThat(schema(read(write("c.csv", "region,2024-01-01\nnorth,5\n")))).contains("2024-01-01 BIGINT");
+        assertThat(schema(read(write("d.csv", ",a\n0,x\n1,y\n")))).isEqualTo("column0 BIGINT, a VARCHAR");
+        assertThat(rows(read(write("e.csv", "x,y\nu,v\n"), "header", false))).hasSize(2);
+        assertThat(rows(read("a.csv", "columns", ImmutableMap.of("id", "int", "name", "text")))).hasSize(2);
+    }
+
+    @Test
+    void textKeepsItsSpacesQuotesAndLineBreaks() {
+        assertThat(rows(read(write("a.csv", "a,b\n1, x \n2,\"y,\"\"z\"\"\r\nw\"\n3,5\" pipe\n4,\n"))))
+                .containsExactly("1| x ", "2|y,\"z\"\r\nw", "3|5\" pipe", "4|null");
+        assertThat(rows(read(write("b.csv", "note\na;b\nc\nd\n")))).containsExactly("a;b", "c", "d");
+    }
+
+    @Test
+    void namesThatClashGiveTwoColumns() {
+        assertThat(Column.names(read(write("a.csv", "Name,name,name_1\nx,y,z\n")).columns())).containsExactly("Name", "name_1", "name_1_1");
+        assertThat(schema(read(write("b.csv", "Größe (cm),2nd Näme\nx,y\n"), "normalize_names", true))).isEqualTo("große_cm VARCHAR, _2nd_name VARCHAR");
+    }
+
+    @Test
+    void aHeaderAloneIsAnEmptyTableAndNothingIsAnError() {
+        FileSet header = read(write("a.csv", "a,b\n"));
+        assertThat(header.columns()).extracting(Column::type).containsOnly(Scalar.NULL);
+        assertThat(rows(header)).isEmpty();
+        assertThatThrownBy(read(write("b.csv", ""))::columns).hasMessageContaining("b.csv is empty");
+        assertThat(rows(read("b.csv", "columns", Map.of("a", "int")))).isEmpty();
+    }
+}
