@@ -31,8 +31,8 @@ public final class FileOptions {
 
     private static final Set<String> COMMON = Set.of("filename", "hive_partitioning", "union_by_name");
 
-    private static final Set<String> TEXT = Set.of(
-            "columns", "types", "all_varchar", "dateformat", "timestampformat", "sample_size", "auto_detect");
+    private static final Set<String> TEXT =
+            Set.of("columns", "types", "all_varchar", "dateformat", "timestampformat", "sample_size", "auto_detect");
     private static final Map<String, String> ALIASES = Map.of(
             "sep", "delim",
             "separator", "delim",

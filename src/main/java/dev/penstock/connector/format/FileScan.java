@@ -25,7 +25,8 @@ public record FileScan(List<StoredFile> files, List<Column> columns, PathColumns
         return "SELECT "
                 + Sql.each(
                         columns,
-                        column -> Sql.cast(paths.has(column) ? fromPaths(group, column) : own.apply(column), column.type())
+                        column -> Sql.cast(
+                                        paths.has(column) ? fromPaths(group, column) : own.apply(column), column.type())
                                 + " AS " + column.quoted())
                 + " FROM " + from;
     }

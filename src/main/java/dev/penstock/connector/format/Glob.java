@@ -34,11 +34,12 @@ final class Glob {
         Pattern pattern = isPattern
                 ? compile(path.substring(start))
                 : Pattern.compile("(?is).*\\.(" + String.join("|", format.extensions()) + ")(\\.gz)?");
-        boolean wantsLeftovers = isPattern && LEFTOVER.matcher(path.substring(start)).find();
+        boolean wantsLeftovers =
+                isPattern && LEFTOVER.matcher(path.substring(start)).find();
         List<StoredFile> files = store.list(folder).stream()
                 .filter(file -> pattern.matches(file.path().substring(start)))
-                .filter(file ->
-                        wantsLeftovers || !LEFTOVER.matcher(file.path().substring(start)).find())
+                .filter(file -> wantsLeftovers
+                        || !LEFTOVER.matcher(file.path().substring(start)).find())
                 .toList();
         if (!isPattern && files.isEmpty()) {
             throw missing(store, path);
@@ -58,7 +59,8 @@ final class Glob {
     private static Pattern compile(String glob) {
         StringBuilder regex = new StringBuilder("(?s)");
         int braces = 0;
-        for (Matcher part = Pattern.compile("(?s)\\*\\*/|\\*\\*|\\[[^\\]]+\\]|.").matcher(glob);
+        for (Matcher part =
+                        Pattern.compile("(?s)\\*\\*/|\\*\\*|\\[[^\\]]+\\]|.").matcher(glob);
                 part.find(); ) {
             String token = part.group();
             braces += token.equals("{") ? 1 : 0;

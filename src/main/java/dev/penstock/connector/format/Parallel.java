@@ -20,10 +20,8 @@ import java.util.stream.IntStream;
 public final class Parallel {
     public static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final int MOST_THREADS = Math.max(8, CORES);
-    private static final ExecutorService THREADS = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
-            .setDaemon(true)
-            .setNameFormat("files-%d")
-            .build());
+    private static final ExecutorService THREADS = Executors.newCachedThreadPool(
+            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("files-%d").build());
 
     private Parallel() {}
 

@@ -38,7 +38,8 @@ public final class PathColumns {
             folders.values().stream()
                     .flatMap(values -> values.keySet().stream())
                     .distinct()
-                    .forEach(key -> addPartition(key, own, Maps.transformValues(folders, values -> values.getOrDefault(key, ""))));
+                    .forEach(key -> addPartition(
+                            key, own, Maps.transformValues(folders, values -> values.getOrDefault(key, ""))));
         }
         filenameColumn(options).ifPresent(name -> {
             if (isTaken(name, own)) {
@@ -65,8 +66,8 @@ public final class PathColumns {
         }
         Map<StoredFile, String> values = Map.copyOf(Maps.filterValues(written, value -> !NULLS.contains(value)));
         Profile profile = new Profile(new Spelling(Optional.of('.'), List.of()), Profile.Marks.POINT_ONLY);
-        values.forEach((file, value) ->
-                profile.add(value.toCharArray(), 0, value.length(), Profile.Form.WRITTEN, () -> Place.line(file.path(), 1)));
+        values.forEach((file, value) -> profile.add(
+                value.toCharArray(), 0, value.length(), Profile.Form.WRITTEN, () -> Place.line(file.path(), 1)));
         // Months 01 to 12 are text, as any code is. A date that needs a guess is text too: no option could settle it.
         boolean plain = values.values().stream().allMatch(value -> value.matches("[-\\d.]+|\\d{4}-.*|true|false"))
                 && values.values().stream().noneMatch(value -> value.matches("\\d\\d?[-.]\\d+[-.].*"));
@@ -111,7 +112,8 @@ public final class PathColumns {
         String lists = Sql.each(
                 columns(),
                 column -> Sql.cast(
-                                "unnest([" + Sql.each(files, file -> Sql.literal(value(file, column), Scalar.VARCHAR)) + "])",
+                                "unnest([" + Sql.each(files, file -> Sql.literal(value(file, column), Scalar.VARCHAR))
+                                        + "])",
                                 column.type())
                         + " AS " + column.quoted());
         return work

@@ -72,7 +72,8 @@ public final class TextBatches extends BatchReader {
                 : Scalar.VARCHAR;
     }
 
-    public void write(FieldVector vector, int index, Converter converter, char[] text, int from, int to, Supplier<Place> place) {
+    public void write(
+            FieldVector vector, int index, Converter converter, char[] text, int from, int to, Supplier<Place> place) {
         if (converter.isVerbatim()) {
             write(vector, index, text, from, to, place);
         } else {
@@ -88,7 +89,9 @@ public final class TextBatches extends BatchReader {
             buffer = new byte[3 * (to - from)];
         }
         ByteBuffer encoded = ByteBuffer.wrap(buffer);
-        if (encoder.reset().encode(CharBuffer.wrap(text, from, to - from), encoded, true).isError()) {
+        if (encoder.reset()
+                .encode(CharBuffer.wrap(text, from, to - from), encoded, true)
+                .isError()) {
             throw place.get().error("A text holds half of a surrogate pair, which is no character.");
         }
         count(encoded.position(), place);

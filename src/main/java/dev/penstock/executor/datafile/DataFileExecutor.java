@@ -38,7 +38,8 @@ import java.util.stream.Stream;
 /** Reads a model's own file with the reader that SQL would use for it. */
 @AutoService(Executor.class)
 public final class DataFileExecutor implements Executor {
-    private static final Pattern TEXT_COLUMN = Pattern.compile("(?is)\\s*(\"(?:[^\"]|\"\")++\"|\\S+)\\s+(varchar|text|string)\\s*");
+    private static final Pattern TEXT_COLUMN =
+            Pattern.compile("(?is)\\s*(\"(?:[^\"]|\"\")++\"|\\S+)\\s+(varchar|text|string)\\s*");
 
     @Override
     public boolean handles(Model model) {

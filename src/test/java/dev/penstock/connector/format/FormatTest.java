@@ -48,7 +48,8 @@ public abstract class FormatTest {
 
     @BeforeEach
     void openFolder() {
-        work = TestEngine.ENGINE.open(new Scope("test", Set.of(root)), new Cancellation(), (level, message) -> log.add(message));
+        work = TestEngine.ENGINE.open(
+                new Scope("test", Set.of(root)), new Cancellation(), (level, message) -> log.add(message));
         store = new FileConnector().open(new Settings(Map.of("root", root.toString())));
     }
 
@@ -100,6 +101,7 @@ public abstract class FormatTest {
     }
 
     protected static String schema(Source source) {
-        return Sql.each(source.columns(), column -> column.name() + " " + column.type().sql());
+        return Sql.each(
+                source.columns(), column -> column.name() + " " + column.type().sql());
     }
 }

@@ -24,7 +24,8 @@ class MatchedFilesTest extends FormatTest {
         assertThat(paths("**/*.csv")).containsExactly("_c.csv", "a.csv", "b[1].csv", "x/d.csv", "x/y/e.csv");
         assertThat(paths("{a,x/?}.csv")).containsExactly("a.csv", "x/d.csv");
         assertThat(rows(read("b[1].csv"))).containsExactly("1");
-        assertThat(rows(Adapters.formatOf("a.csv").orElseThrow().read(store, List.of("x/", "x/d.csv"), Map.of(), work))).hasSize(2);
+        assertThat(rows(Adapters.formatOf("a.csv").orElseThrow().read(store, List.of("x/", "x/d.csv"), Map.of(), work)))
+                .hasSize(2);
         assertThatThrownBy(() -> read("aa.csv")).hasMessage("There is no file aa.csv. Did you mean a.csv?");
         assertThatThrownBy(read("z*.csv")::columns).hasMessage("No file matches z*.csv.");
         assertThatThrownBy(() -> read("x/../../*.csv")).hasMessageContaining("outside");

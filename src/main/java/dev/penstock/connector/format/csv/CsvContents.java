@@ -53,7 +53,8 @@ final class CsvContents implements Contents {
     @Override
     public Scan scan(FileScan request) {
         long bytes = request.files().stream().mapToLong(StoredFile::size).sum();
-        Optional<Scan> direct = bytes / request.files().size() < SMALLEST_FOR_ENGINE ? Optional.empty() : byEngine(request);
+        Optional<Scan> direct =
+                bytes / request.files().size() < SMALLEST_FOR_ENGINE ? Optional.empty() : byEngine(request);
         return direct.orElseGet(() -> tables.scan(request));
     }
 
@@ -65,18 +66,26 @@ final class CsvContents implements Contents {
             if (call.isEmpty() || calls.size() > MOST_READERS) {
                 return Optional.empty();
             }
-            if (calls.isEmpty() || !Iterables.getLast(calls).equals(call.get())) {
+            if (calls.isEmpty() || !calls.get(calls.size() - 1).equals(call.get())) {
                 calls.add(call.get());
                 runs.add(new ArrayList<>());
             }
-            Iterables.getLast(runs).add(file);
+            runs.get(runs.size() - 1).add(file);
         }
         List<String> queries = IntStream.range(0, calls.size())
                 .mapToObj(i -> request.select(
                         runs.get(i),
-                        "read_csv([" + Sql.each(runs.get(i), file -> Sql.pathToRead(tables.file(file).file().path())) + "], "
+                        "read_csv(["
+                                + Sql.each(
+                                        runs.get(i),
+                                        file -> Sql.pathToRead(
+                                                tables.file(file).file().path())) + "], "
                                 + calls.get(i).arguments() + ")",
-                        column -> calls.get(i).positions().get(request.columns().indexOf(column)).map(at -> "c" + at).orElse("NULL")))
+                        column -> calls.get(i)
+                                .positions()
+                                .get(request.columns().indexOf(column))
+                                .map(at -> "c" + at)
+                                .orElse("NULL")))
                 .toList();
         return Optional.of(new Scan.Query(FileScan.union(queries), request.pushed()));
     }
@@ -87,8 +96,14 @@ final class CsvContents implements Contents {
         OptionalLong firstLine = file.survey().regularFrom();
         String special = dialect.delimiter() + dialect.quote();
         Optional<String> lineEnd = file.quirks().lineEnd();
-        if (!dialect.isStandard() || file.quirks().strayQuotes || lineEnd.isEmpty() || firstLine.isEmpty() || file.quirks().firstLongRow < firstLine.getAsLong() || options.nulls().isEmpty()
-                || options.nulls().stream().anyMatch(text -> CharMatcher.anyOf(special).matchesAnyOf(text))) {
+        if (!dialect.isStandard()
+                || file.quirks().strayQuotes
+                || lineEnd.isEmpty()
+                || firstLine.isEmpty()
+                || file.quirks().firstLongRow < firstLine.getAsLong()
+                || options.nulls().isEmpty()
+                || options.nulls().stream()
+                        .anyMatch(text -> CharMatcher.anyOf(special).matchesAnyOf(text))) {
             return Optional.empty();
         }
         List<Profile> profiles = file.survey().profiles();
@@ -115,19 +130,20 @@ final class CsvContents implements Contents {
         String arguments = """
                 auto_detect = false, header = false, hive_partitioning = false, skip = %d, new_line = '%s', parallel = %b,
                 delim = %s, quote = %s, escape = %s, nullstr = [%s], allow_quoted_nulls = %b,
-                decimal_separator = '%s', compression = '%s', columns = {%s}"""
-                .formatted(
-                        firstLine.getAsLong() - 1, lineEnd.get(), !file.quirks().hasLongRows(),
-                        Sql.text(dialect.delimiter()),
-                        quote,
-                        quote,
-                        Sql.each(options.nulls(), Sql::text),
-                        options.quotedNulls(),
-                        Iterables.getFirst(marks, '.'),
-                        file.file().gzipped() ? "gzip" : "none",
-                        IntStream.range(0, types.size())
-                                .mapToObj(i -> "c" + i + ": " + Sql.text(types.get(i).sql()))
-                                .collect(joining(", ")));
+                decimal_separator = '%s', compression = '%s', columns = {%s}""".formatted(
+                firstLine.getAsLong() - 1,
+                lineEnd.get(),
+                !file.quirks().hasLongRows(),
+                Sql.text(dialect.delimiter()),
+                quote,
+                quote,
+                Sql.each(options.nulls(), Sql::text),
+                options.quotedNulls(),
+                Iterables.getFirst(marks, '.'),
+                file.file().gzipped() ? "gzip" : "none",
+                IntStream.range(0, types.size())
+                        .mapToObj(i -> "c" + i + ": " + Sql.text(types.get(i).sql()))
+                        .collect(joining(", ")));
         return Optional.of(new Call(arguments, positions));
     }
 }

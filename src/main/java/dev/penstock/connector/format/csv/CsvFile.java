@@ -44,7 +44,8 @@ record CsvFile(LocalFile file, Dialect dialect, Survey survey, Quirks quirks) im
      * Surveys a large file on all cores, cut at line ends. A cut inside a quoted value leaves a quote open in the part
      * before it. That, like any error, gives nothing, and the pass from the top then has the last word.
      */
-    private static Optional<Part> inParts(LocalFile file, Dialect dialect, Layout layout, TableOptions options, Work work) {
+    private static Optional<Part> inParts(
+            LocalFile file, Dialect dialect, Layout layout, TableOptions options, Work work) {
         long size = file.stored().size();
         int count = (int) Math.min(Parallel.CORES, size / SMALLEST_PART);
         if (count < 2 || file.gzipped() || !dialect.isStandard() || layout.endLine() != Long.MAX_VALUE) {
@@ -62,11 +63,13 @@ record CsvFile(LocalFile file, Dialect dialect, Survey survey, Quirks quirks) im
                         new Survey(i == 0 ? layout : layout.withoutTop(), options, dialect.marks()),
                         work);
             });
-            return parts.get(0).lines() < layout.firstLine() ? Optional.empty() : parts.stream().reduce((before, next) -> {
-                before.survey().add(next.survey(), before.lines());
-                before.quirks().add(next.quirks(), before.lines());
-                return new Part(before.survey(), before.lines() + next.lines(), before.quirks());
-            });
+            return parts.get(0).lines() < layout.firstLine()
+                    ? Optional.empty()
+                    : parts.stream().reduce((before, next) -> {
+                        before.survey().add(next.survey(), before.lines());
+                        before.quirks().add(next.quirks(), before.lines());
+                        return new Part(before.survey(), before.lines() + next.lines(), before.quirks());
+                    });
         } catch (PenstockException | UncheckedIOException e) {
             work.cancellation().check();
             return Optional.empty();

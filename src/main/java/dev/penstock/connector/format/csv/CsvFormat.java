@@ -22,7 +22,16 @@ import java.util.Set;
 @AutoService(FileFormat.class)
 public final class CsvFormat implements FileFormat {
     private static final Set<String> OPTIONS = TableOptions.allowing(
-            "delim", "quote", "escape", "comment", "encoding", "compression", "decimal_separator", "thousands", "null_padding", "allow_quoted_nulls");
+            "delim",
+            "quote",
+            "escape",
+            "comment",
+            "encoding",
+            "compression",
+            "decimal_separator",
+            "thousands",
+            "null_padding",
+            "allow_quoted_nulls");
 
     @Override
     public String name() {
@@ -45,8 +54,8 @@ public final class CsvFormat implements FileFormat {
         Dialect dialect = Dialect.of(options);
         return MatchedFiles.find(this, store, paths, options, work, files -> {
             TableOptions table = TableOptions.of(options, options.isOn("null_padding"), work);
-            List<CsvFile> surveyed =
-                    Parallel.map(files, work, file -> CsvFile.survey(LocalFile.of(store, file, work), dialect, table, work));
+            List<CsvFile> surveyed = Parallel.map(
+                    files, work, file -> CsvFile.survey(LocalFile.of(store, file, work), dialect, table, work));
             return new CsvContents(new Tables<>(surveyed, table, work), table);
         });
     }

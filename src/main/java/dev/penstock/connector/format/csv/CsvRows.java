@@ -39,8 +39,8 @@ final class CsvRows extends AbstractBaseCsvCallbackHandler<Row> implements RowRe
         this.dialect = dialect;
         this.text = text;
         this.row = new Row(file.name(), "line");
-        CsvReader<Row> reader =
-                dialect.parser().build(this, new SequenceReader(dialect.unescaped(quirks.watch(text)), new StringReader("\n" + END)));
+        CsvReader<Row> reader = dialect.parser()
+                .build(this, new SequenceReader(dialect.unescaped(quirks.watch(text)), new StringReader("\n" + END)));
         try {
             reader.skipLines((int) Math.min(skip, Integer.MAX_VALUE));
         } catch (CsvParseException | UncheckedIOException e) {
@@ -74,7 +74,8 @@ final class CsvRows extends AbstractBaseCsvCallbackHandler<Row> implements RowRe
         } catch (CsvParseException e) {
             throw Throwables.getRootCause(e) instanceof PenstockException known ? known : badQuotes();
         }
-        if (row.endsWith(END.charAt(END.length() - 1)) && row.cell(row.size() - 1).endsWith(END)) {
+        if (row.endsWith(END.charAt(END.length() - 1))
+                && row.cell(row.size() - 1).endsWith(END)) {
             if (row.length() > END.length()) {
                 throw badQuotes();
             }

@@ -1,9 +1,8 @@
 package dev.penstock.connector.format.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
@@ -19,9 +18,11 @@ import java.io.StringReader;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 
 /**
@@ -49,14 +50,17 @@ record Dialect(
     /** What the options say. An empty delimiter is still to be found. */
     static Dialect of(FileOptions options) {
         String delimiter = options.text("delim").orElse("").replace("\\t", "\t");
-        char quote = options.text("quote").map(text -> character("quote", text).orElse(NO_QUOTE)).orElse('"');
+        char quote = options.text("quote")
+                .map(text -> character("quote", text).orElse(NO_QUOTE))
+                .orElse('"');
         Optional<Character> escape = options.text("escape").flatMap(text -> character("escape", text));
         Optional<Character> comment = options.text("comment").flatMap(text -> character("comment", text));
         if (escape.isPresent() && escape.get() != quote && escape.get() != '\\') {
             throw FileOptions.invalid("The option escape is the quote character or a backslash.");
         }
         String special = quote + comment.map(String::valueOf).orElse("") + "\r\n";
-        if (special.chars().distinct().count() < special.length() || delimiter.chars().anyMatch(c -> special.indexOf(c) >= 0)) {
+        if (special.chars().distinct().count() < special.length()
+                || delimiter.chars().anyMatch(c -> special.indexOf(c) >= 0)) {
             throw FileOptions.invalid("The options delim, quote and comment must differ, and none can be a line end.");
         }
         options.choice("compression", "auto", "auto_detect", "gzip", "none", "uncompressed");
@@ -79,7 +83,10 @@ record Dialect(
 
     /** This dialect, completed from the top of a file. */
     Dialect in(LocalFile file) {
-        char[] top = new char[file.gzipped() ? SAMPLE_CHARACTERS : (int) Math.min(SAMPLE_CHARACTERS, file.stored().size())];
+        char[] top = new char
+                [file.gzipped()
+                        ? SAMPLE_CHARACTERS
+                        : (int) Math.min(SAMPLE_CHARACTERS, file.stored().size())];
         try {
             LocalFile.Text text = file.openText(charset);
             try (BufferedReader reader = new BufferedReader(text.reader())) {
@@ -87,7 +94,8 @@ record Dialect(
                     // Lines above the table have no say in its separator.
                 }
                 String sample = new String(top, 0, IOUtils.read(reader, top));
-                if (sample.length() > 3 && (sample.charAt(0) == 0 || sample.charAt(1) == 0) || sample.startsWith("PK\3\4")) {
+                if (sample.length() > 3 && (sample.charAt(0) == 0 || sample.charAt(1) == 0)
+                        || sample.startsWith("PK\3\4")) {
                     throw Place.line(file.name(), 1)
                             .error("This is not " + text.charset() + " text. Read a workbook with read_xlsx, and name"
                                     + " another encoding, such as 'utf-16le', in the option encoding.");
@@ -96,7 +104,13 @@ record Dialect(
                 boolean hinted = hint.lookingAt() && hint.group(1).charAt(0) != quote;
                 String found = !delimiter.isEmpty() ? delimiter : hinted ? hint.group(1) : guess(sample, file.name());
                 return new Dialect(
-                        text.charset(), found, quote, backslashes, comment, isSpaced(sample, found), skip + (hinted ? 1 : 0));
+                        text.charset(),
+                        found,
+                        quote,
+                        backslashes,
+                        comment,
+                        isSpaced(sample, found),
+                        skip + (hinted ? 1 : 0));
             }
         } catch (IOException e) {
             throw file.unreadable(e, charset);
@@ -108,13 +122,18 @@ record Dialect(
         String best = name.matches("(?i).*\\.tsv(\\.gz)?") ? "\t" : ",";
         long bestScore = 0;
         for (String candidate : DELIMITERS) {
-            if (sample.contains(candidate) && candidate.charAt(0) != quote && !comment.equals(Optional.of(candidate.charAt(0)))) {
-                Multiset<Integer> widths = HashMultiset.create();
-                rows(sample, candidate).forEach(row -> widths.add(row.getFieldCount()));
+            if (sample.contains(candidate)
+                    && candidate.charAt(0) != quote
+                    && !comment.equals(Optional.of(candidate.charAt(0)))) {
+                Map<Integer, Long> widths = rows(sample, candidate).stream()
+                        .collect(groupingBy(CsvRecord::getFieldCount, Collectors.counting()));
+                // Below a heading without it, a few values that hold it do not make it the separator.
+                long unsplit =
+                        sample.lines().findFirst().orElse("").contains(candidate) ? 0 : widths.getOrDefault(1, 0L);
                 long score = widths.entrySet().stream()
-                        .filter(width -> width.getElement() > 1 && (width.getCount() > 1 || widths.count(1) <= 1 || isWideFirst(sample, candidate)))
-                        .filter(width -> 4 * width.getCount() >= widths.count(1) || isWideFirst(sample, candidate))
-                        .mapToLong(width -> (long) width.getCount() * SAMPLE_CHARACTERS + width.getElement())
+                        .filter(width -> width.getKey() > 1)
+                        .filter(width -> width.getValue() == 1 ? unsplit <= 1 : 4 * width.getValue() >= unsplit)
+                        .mapToLong(width -> width.getValue() * SAMPLE_CHARACTERS + width.getKey())
                         .max()
                         .orElse(0);
                 if (score > bestScore) {
@@ -126,16 +145,16 @@ record Dialect(
         return best;
     }
 
-    private static boolean isWideFirst(String sample, String candidate) {
-        return sample.lines().findFirst().orElse("").contains(candidate);
-    }
-
     private boolean isSpaced(String sample, String separator) {
         if (separator.isBlank() || !sample.contains(separator + " ")) {
             return false;
         }
-        String bare = sample.replaceAll(Pattern.quote(String.valueOf(quote)) + "[^" + Pattern.quote(String.valueOf(quote)) + "]*+(.|$)", "x");
-        return bare.contains(separator + " ") && !Pattern.compile(Pattern.quote(separator) + "[^ \r\n]").matcher(bare).find();
+        String bare = sample.replaceAll(
+                Pattern.quote(String.valueOf(quote)) + "[^" + Pattern.quote(String.valueOf(quote)) + "]*+(.|$)", "x");
+        return bare.contains(separator + " ")
+                && !Pattern.compile(Pattern.quote(separator) + "[^ \r\n]")
+                        .matcher(bare)
+                        .find();
     }
 
     private List<CsvRecord> rows(String sample, String candidate) {
@@ -170,8 +189,14 @@ record Dialect(
 
     /** Whether the engine's reader, and a reader that starts at any line, take the bytes as this one does. */
     boolean isStandard() {
-        return charset.equals(UTF_8) && delimiter.length() == 1 && delimiter.charAt(0) < 128 && !delimiter.equals(" ")
-                && (quote < 128 || quote == NO_QUOTE) && !backslashes && comment.isEmpty() && !spaced;
+        return charset.equals(UTF_8)
+                && delimiter.length() == 1
+                && delimiter.charAt(0) < 128
+                && !delimiter.equals(" ")
+                && (quote < 128 || quote == NO_QUOTE)
+                && !backslashes
+                && comment.isEmpty()
+                && !spaced;
     }
 
     Profile.Marks marks() {

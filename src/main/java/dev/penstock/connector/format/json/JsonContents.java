@@ -65,16 +65,25 @@ final class JsonContents implements Contents {
         files.forEach(this::survey);
         root.settle(options.isOn("all_varchar"), work.log());
         this.byKeys = root.isRecords();
-        types.stream().filter(column -> !columns().isEmpty() && Column.find(columns(), column.name()).isEmpty()).forEach(column -> {
-            throw FileOptions.invalid("There is no key " + column.name() + " to give a type."
-                    + Suggestions.didYouMean(column.name(), Column.names(columns())));
-        });
+        types.stream()
+                .filter(column -> !columns().isEmpty()
+                        && Column.find(columns(), column.name()).isEmpty())
+                .forEach(column -> {
+                    throw FileOptions.invalid("There is no key " + column.name() + " to give a type."
+                            + Suggestions.didYouMean(column.name(), Column.names(columns())));
+                });
     }
 
     static FileSet find(FileFormat format, FileStore store, List<String> paths, Map<String, Object> given, Work work) {
         FileOptions options = new FileOptions("read_json", given, OPTIONS);
-        return MatchedFiles.find(format, store, paths, options, work, files ->
-                new JsonContents(Parallel.map(files, work, file -> LocalFile.of(store, file, work)), options, work));
+        return MatchedFiles.find(
+                format,
+                store,
+                paths,
+                options,
+                work,
+                files -> new JsonContents(
+                        Parallel.map(files, work, file -> LocalFile.of(store, file, work)), options, work));
     }
 
     private void survey(LocalFile file) {

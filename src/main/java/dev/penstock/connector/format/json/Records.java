@@ -47,7 +47,8 @@ final class Records implements Supplier<Place>, Closeable {
         this.charset = charset;
         this.unwrapsArray = unwrapsArray;
         try {
-            this.parser = FACTORY.createParser(ObjectReadContext.empty(), file.openText(charset).reader());
+            this.parser = FACTORY.createParser(
+                    ObjectReadContext.empty(), file.openText(charset).reader());
         } catch (IOException e) {
             throw file.unreadable(e);
         }
@@ -77,7 +78,8 @@ final class Records implements Supplier<Place>, Closeable {
             throw file.unreadable(e, charset);
         } catch (JacksonException e) {
             TokenStreamLocation at = requireNonNullElse(e.getLocation(), parser.currentLocation());
-            String reason = e.getOriginalMessage().replaceAll("(?s) \\(start marker.*|, from `.*`| ?\\(for \\w+ starting.*", "");
+            String reason = e.getOriginalMessage()
+                    .replaceAll("(?s) \\(start marker.*|, from `.*`| ?\\(for \\w+ starting.*", "");
             throw Place.line(file.name(), at.getLineNr())
                     .error("This is not valid JSON, at column " + at.getColumnNr() + ": " + reason + ".");
         }

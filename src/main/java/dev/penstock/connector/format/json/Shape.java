@@ -74,7 +74,8 @@ final class Shape {
         } else if (given instanceof DataType.ListOf list && list.size() == 0) {
             element().declare(list.element());
         } else if (given.isNested()) {
-            throw FileOptions.invalid(path + " cannot be read as " + given.sql() + ". Read it as JSON, and cast that in SQL.");
+            throw FileOptions.invalid(
+                    path + " cannot be read as " + given.sql() + ". Read it as JSON, and cast that in SQL.");
         }
         declared = given;
     }
@@ -117,9 +118,12 @@ final class Shape {
             }
         } else if (token.isScalarValue() && accepts(scalars || declared != null && !declared.isNested(), records)) {
             scalars = true;
-            Profile.Form form = token.isNumeric() ? Profile.Form.NUMBER : token.isBoolean() ? Profile.Form.WRITTEN : Profile.Form.STRING;
+            Profile.Form form = token.isNumeric()
+                    ? Profile.Form.NUMBER
+                    : token.isBoolean() ? Profile.Form.WRITTEN : Profile.Form.STRING;
             char[] text = parser.getStringCharacters();
-            profile.add(text, parser.getStringOffset(), parser.getStringOffset() + parser.getStringLength(), form, records);
+            profile.add(
+                    text, parser.getStringOffset(), parser.getStringOffset() + parser.getStringLength(), form, records);
         } else {
             mixed = true;
             parser.skipChildren();
@@ -127,15 +131,20 @@ final class Shape {
     }
 
     private boolean accepts(boolean likeEarlierValues, Records records) {
-        if (likeEarlierValues || declared == null && !scalars && !objects && element == null && depth <= DEEPEST_TYPED) {
+        if (likeEarlierValues
+                || declared == null && !scalars && !objects && element == null && depth <= DEEPEST_TYPED) {
             return true;
         }
         if (depth == 0) {
-            throw records.get().error("Some records are objects, lists or single values and this one is of another kind."
-                    + " Set the option records to false to read each as one JSON value.");
+            throw records.get()
+                    .error("Some records are objects, lists or single values and this one is of another kind."
+                            + " Set the option records to false to read each as one JSON value.");
         }
         if (declared != null) {
-            throw records.get().error(ErrorCode.VALUE_LOST, "This value of " + path + " cannot be kept as " + declared.sql() + ".");
+            throw records.get()
+                    .error(
+                            ErrorCode.VALUE_LOST,
+                            "This value of " + path + " cannot be kept as " + declared.sql() + ".");
         }
         return false;
     }
@@ -166,19 +175,27 @@ final class Shape {
     }
 
     private @Nullable Shape addField(String key, Records records) {
-        Optional<String> twin = fields.keySet().stream().filter(other -> Ascii.equalsIgnoreCase(other, key)).findFirst();
+        Optional<String> twin = fields.keySet().stream()
+                .filter(other -> Ascii.equalsIgnoreCase(other, key))
+                .findFirst();
         boolean unnameable = key.isEmpty() || key.indexOf('\0') >= 0;
         if (depth > 0) {
             mixed = twin.isPresent() || unnameable || fields.size() == MOST_FIELDS || allProfiles.size() > MOST_SHAPES;
             return mixed ? null : field(key);
         }
-        String way = " Pick keys with the option columns, or set records to false to read each record as one JSON value.";
+        String way =
+                " Pick keys with the option columns, or set records to false to read each record as one JSON value.";
         if (twin.isPresent()) {
-            throw records.get().error("The keys " + Place.quote(twin.get()) + " and " + Place.quote(key)
-                    + " differ only in case, and would be the same column." + way);
+            throw records.get()
+                    .error("The keys " + Place.quote(twin.get()) + " and " + Place.quote(key)
+                            + " differ only in case, and would be the same column." + way);
         }
         if (unnameable || fields.size() == MOST_COLUMNS) {
-            throw records.get().error((unnameable ? "A key is empty or holds a NUL, and cannot name a column." : "The records have more than 4,096 keys.") + way);
+            throw records.get()
+                    .error((unnameable
+                                    ? "A key is empty or holds a NUL, and cannot name a column."
+                                    : "The records have more than 4,096 keys.")
+                            + way);
         }
         return field(key);
     }
@@ -187,7 +204,9 @@ final class Shape {
     void settle(boolean allText, WorkLog log) {
         Profile.compare(allProfiles);
         if (isRecords() && allText) {
-            fields.values().stream().filter(field -> field.declared == null).forEach(field -> field.declared = Scalar.VARCHAR);
+            fields.values().stream()
+                    .filter(field -> field.declared == null)
+                    .forEach(field -> field.declared = Scalar.VARCHAR);
         }
         settle(log);
     }

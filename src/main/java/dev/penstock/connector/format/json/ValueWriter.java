@@ -32,7 +32,9 @@ final class ValueWriter {
         this.position = position;
         this.batches = batches;
         this.converter = shape.converter().orElse(null);
-        this.element = type instanceof DataType.ListOf list ? new ValueWriter(shape.element(), list.element(), 0, batches) : null;
+        this.element = type instanceof DataType.ListOf list
+                ? new ValueWriter(shape.element(), list.element(), 0, batches)
+                : null;
         if (type instanceof DataType.Struct struct) {
             for (int i = 0; i < struct.fields().size(); i++) {
                 Column column = struct.fields().get(i);

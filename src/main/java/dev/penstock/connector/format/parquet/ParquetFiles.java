@@ -72,21 +72,23 @@ public final class ParquetFiles {
                     SELECT file_name, CAST(to_json(list(struct_pack(name, children := num_children, field_id, precision,
                         rest := [type, repetition_type, converted_type, logical_type, duckdb_type])
                         ORDER BY column_id)) AS VARCHAR) AS elements
-                    FROM parquet_schema([%s]) GROUP BY file_name)""")
-                .forEach(row -> {
-                    digests.put(requireNonNull(row.get(0)), requireNonNull(row.get(1)));
-                    if (row.get(2) != null) {
-                        elements.put(requireNonNull(row.get(1)), requireNonNull(row.get(2)));
-                    }
-                });
+                    FROM parquet_schema([%s]) GROUP BY file_name)""").forEach(row -> {
+            digests.put(requireNonNull(row.get(0)), requireNonNull(row.get(1)));
+            if (row.get(2) != null) {
+                elements.put(requireNonNull(row.get(1)), requireNonNull(row.get(2)));
+            }
+        });
         Map<String, Schema> distinct = new HashMap<>();
         Map<StoredFile, Schema> schemas = new LinkedHashMap<>();
         for (int i = 0; i < files.size(); i++) {
             StoredFile file = files.get(i);
             Path footer = footers.get(i);
-            schemas.put(file, distinct.computeIfAbsent(
-                    requireNonNull(digests.get(footer.toString())),
-                    digest -> describe(file, footer, Json.MAPPER.readTree(requireNonNull(elements.get(digest))))));
+            schemas.put(
+                    file,
+                    distinct.computeIfAbsent(
+                            requireNonNull(digests.get(footer.toString())),
+                            digest -> describe(
+                                    file, footer, Json.MAPPER.readTree(requireNonNull(elements.get(digest))))));
         }
         return schemas;
     }
@@ -116,10 +118,16 @@ public final class ParquetFiles {
     }
 
     private static void readChildren(
-            StoredFile file, JsonNode parent, List<String> above, Iterator<JsonNode> remaining, Map<List<String>, Integer> ids) {
+            StoredFile file,
+            JsonNode parent,
+            List<String> above,
+            Iterator<JsonNode> remaining,
+            Map<List<String>, Integer> ids) {
         for (int i = 0; i < parent.path("children").asInt(0) && remaining.hasNext(); i++) {
             JsonNode element = remaining.next();
-            List<String> path = Stream.concat(above.stream(), Stream.of(element.path("name").asString())).toList();
+            List<String> path = Stream.concat(
+                            above.stream(), Stream.of(element.path("name").asString()))
+                    .toList();
             if (element.path("precision").asInt(0) > DataType.Decimal.MAX_PRECISION) {
                 throw new PenstockException(
                         ErrorCode.VALUE_LOST,
@@ -144,7 +152,9 @@ public final class ParquetFiles {
      */
     public String reader(List<StoredFile> files, Schema schema) {
         return "read_parquet([" + Sql.each(files, file -> Sql.pathToRead(copy(file))) + "], " + options + ") AS files("
-                + IntStream.range(0, schema.columns().size()).mapToObj(i -> "c" + i).collect(joining(", ")) + ")";
+                + IntStream.range(0, schema.columns().size())
+                        .mapToObj(i -> "c" + i)
+                        .collect(joining(", ")) + ")";
     }
 
     private Path copy(StoredFile file) {
@@ -163,11 +173,14 @@ public final class ParquetFiles {
         try (InputStream in = store.open(file.path(), file.size() - TAIL_BYTES)) {
             byte[] tail = in.readNBytes(TAIL_BYTES);
             int end = tail.length - MAGIC.length;
-            if (tail.length < TAIL_BYTES || !Arrays.equals(tail, end, tail.length, MAGIC, 0, MAGIC.length)
-                    || ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(end - Integer.BYTES) > TAIL_BYTES - 12) {
+            if (tail.length < TAIL_BYTES
+                    || !Arrays.equals(tail, end, tail.length, MAGIC, 0, MAGIC.length)
+                    || ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(end - Integer.BYTES)
+                            > TAIL_BYTES - 12) {
                 return copy(file);
             }
-            return Files.write(work.scratch().resolve(work.uniqueName("footer")), tail).toAbsolutePath();
+            return Files.write(work.scratch().resolve(work.uniqueName("footer")), tail)
+                    .toAbsolutePath();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -40,7 +40,8 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
         }
 
         boolean isNote() {
-            return filled().get(0).startsWith("#") && !filled().get(0).equals("#") || filled().get(0).endsWith(":");
+            return filled().get(0).startsWith("#") && !filled().get(0).equals("#")
+                    || filled().get(0).endsWith(":");
         }
     }
 
@@ -53,7 +54,8 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
         Sample first = rows.get(top);
         List<Sample> below = rows.subList(top + 1, rows.size());
         boolean header = options.header().orElseGet(() -> isHeader(first, below, options));
-        List<String> headings = new ArrayList<>(header ? first.cells() : Collections.nCopies(first.cells().size(), ""));
+        List<String> headings = new ArrayList<>(
+                header ? first.cells() : Collections.nCopies(first.cells().size(), ""));
         if (below.size() > 1 && below.stream().allMatch(row -> endsInSeparator(row, headings.size()))) {
             headings.add("");
         }
@@ -72,7 +74,9 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
             long nextLine = 1;
             Row row;
             while (rows.size() < SAMPLE_ROWS && characters < SAMPLE_CHARACTERS && (row = reader.next()) != null) {
-                List<String> cells = row.cells().stream().map(CharMatcher.whitespace()::trimFrom).toList();
+                List<String> cells = row.cells().stream()
+                        .map(CharMatcher.whitespace()::trimFrom)
+                        .toList();
                 if (!cells.stream().allMatch(String::isEmpty)) {
                     rows.add(new Sample(cells, row.line(), row.line() > nextLine));
                     nextLine = row.line() + 1 + CharMatcher.is('\n').countIn(String.join("", cells));
@@ -90,7 +94,9 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
     private static int titleRows(List<Sample> rows) {
         for (int top = 1; top < rows.size(); top++) {
             Sample last = rows.get(top - 1);
-            if (last.filled().size() > 2 && !last.isNote() && 2 * last.filled().size() > last.cells().size()) {
+            if (last.filled().size() > 2
+                    && !last.isNote()
+                    && 2 * last.filled().size() > last.cells().size()) {
                 return 0;
             }
             Sample header = rows.get(top);
@@ -98,7 +104,12 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
             boolean typedBelow = below.stream().limit(3).anyMatch(Sample::hasValues);
             boolean widthHolds = below.isEmpty()
                     ? header.afterBlank()
-                    : 2 * below.stream().filter(row -> row.cells().size() >= header.cells().size()).count() > below.size()
+                    : 2
+                                            * below.stream()
+                                                    .filter(row -> row.cells().size()
+                                                            >= header.cells().size())
+                                                    .count()
+                                    > below.size()
                             || typedBelow && header.afterBlank();
             if (widthHolds
                     && looksLikeHeadings(header)
@@ -126,7 +137,9 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
             return filled <= 2 && filled < width;
         }
         return filled == 1 && row.indent() <= header.indent() && (typedBelow || width > 2)
-                || typedBelow && 2 * filled <= width && row.cells().size() == header.cells().size();
+                || typedBelow
+                        && 2 * filled <= width
+                        && row.cells().size() == header.cells().size();
     }
 
     /** A first row is data if it has numbers or dates just where the rows below do. Years often head columns too. */
@@ -134,7 +147,8 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
         if (!first.hasValues()) {
             return !options.exhaustive()
                     || below.stream().anyMatch(Sample::hasValues)
-                    || options.names().stream().anyMatch(name -> first.cells().stream().anyMatch(name::equalsIgnoreCase));
+                    || options.names().stream()
+                            .anyMatch(name -> first.cells().stream().anyMatch(name::equalsIgnoreCase));
         }
         List<String> next = below.isEmpty() ? first.cells() : below.get(0).cells();
         return IntStream.range(0, Math.min(first.cells().size(), next.size())).anyMatch(i -> {
@@ -146,8 +160,12 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
             if (!Profile.isValue(cell)) {
                 return Profile.isValue(under);
             }
-            return YEAR.matcher(cell).matches() && !under.matches("\\d{4}") || Profile.isDate(cell) && !Profile.isDate(under)
-                    || !Profile.isValue(under) && below.stream().noneMatch(row -> i < row.cells().size() && Profile.isValue(row.cells().get(i)));
+            return YEAR.matcher(cell).matches() && !under.matches("\\d{4}")
+                    || Profile.isDate(cell) && !Profile.isDate(under)
+                    || !Profile.isValue(under)
+                            && below.stream()
+                                    .noneMatch(row -> i < row.cells().size()
+                                            && Profile.isValue(row.cells().get(i)));
         });
     }
 

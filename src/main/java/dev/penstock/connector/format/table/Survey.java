@@ -38,7 +38,9 @@ public final class Survey {
         this.marks = marks;
         layout.headings().forEach(heading -> profiles.add(new Profile(options.spelling(), marks)));
         int named = layout.headings().size();
-        while (layout.hasHeader() && named > 0 && layout.headings().get(named - 1).isEmpty()) {
+        while (layout.hasHeader()
+                && named > 0
+                && layout.headings().get(named - 1).isEmpty()) {
             named--;
         }
         fewestCells = options.padded() ? 0 : named;
@@ -52,7 +54,8 @@ public final class Survey {
                 if (layout.holds(row)) {
                     add(row, ragged);
                 } else if (row.line() >= layout.firstLine()) {
-                    regular &= row.size() == 1 && row.length() == 0 && row.kind(0) == Row.Kind.BARE && profiles.size() > 1;
+                    regular &=
+                            row.size() == 1 && row.length() == 0 && row.kind(0) == Row.Kind.BARE && profiles.size() > 1;
                 }
                 if (++seen % ROWS_BETWEEN_CHECKS == 0) {
                     work.cancellation().check();
@@ -77,7 +80,8 @@ public final class Survey {
             firstRowLine = row.line();
         }
         total = isTotal(row) ? row.get() : null;
-        totalHasGaps = total != null && IntStream.range(0, profiles.size()).anyMatch(i -> i >= row.size() || row.isBlank(i));
+        totalHasGaps =
+                total != null && IntStream.range(0, profiles.size()).anyMatch(i -> i >= row.size() || row.isBlank(i));
     }
 
     private void fit(Row row, boolean ragged) {
@@ -86,7 +90,8 @@ public final class Survey {
             profiles.add(new Profile(options.spelling(), marks));
         }
         String counts = "This row has " + row.size() + (row.size() == 1 ? " cell" : " cells") + ", and the "
-                + (layout.hasHeader() ? "header " : "first row ") + layout.headings().size() + ". ";
+                + (layout.hasHeader() ? "header " : "first row ")
+                + layout.headings().size() + ". ";
         if (row.size() > profiles.size()) {
             throw row.get()
                     .error(counts + "Put quotes around a value that holds the separator. If the header is lower down,"
@@ -124,7 +129,10 @@ public final class Survey {
     /** Called once the whole file is in. A row of totals, taken for data, would double every sum. */
     void finish(WorkLog log) {
         Profile.compare(profiles);
-        if (total == null || options.footer().isPresent() || rows < 3 || profiles.stream().noneMatch(Profile::holdsNumbers)) {
+        if (total == null
+                || options.footer().isPresent()
+                || rows < 3
+                || profiles.stream().noneMatch(Profile::holdsNumbers)) {
             return;
         }
         String message = "The last row looks like a row of totals. Set the option skip_footer to 1 to leave it out, or"

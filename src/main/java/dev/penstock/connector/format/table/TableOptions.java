@@ -36,15 +36,16 @@ public record TableOptions(
     /** These options' names, and a format's own. */
     public static Set<String> allowing(String... more) {
         return Sets.union(
-                Set.of("header", "skip", "skip_footer", "names", "normalize_names", "nullstr"), FileOptions.inferring(more));
+                Set.of("header", "skip", "skip_footer", "names", "normalize_names", "nullstr"),
+                FileOptions.inferring(more));
     }
 
     public static TableOptions of(FileOptions options, boolean padded, Work work) {
         List<Column> columns = options.columns("columns", work);
         List<Column> types = columns.isEmpty() ? options.columns("types", work) : columns;
         types.stream().filter(column -> column.type().isNested()).findFirst().ifPresent(column -> {
-            throw FileOptions.invalid("A cell cannot be read as " + column.type().sql()
-                    + ". Read the column as VARCHAR or JSON, and cast it in SQL.");
+            throw FileOptions.invalid("A cell cannot be read as "
+                    + column.type().sql() + ". Read the column as VARCHAR or JSON, and cast it in SQL.");
         });
         return new TableOptions(
                 options.flag("header"),

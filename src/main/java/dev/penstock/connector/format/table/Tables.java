@@ -62,12 +62,14 @@ public final class Tables<F extends TableFile> implements Contents {
             files.put(table.file().stored(), table);
             positions.put(table.file().stored(), own);
             if (names.size() > Row.MOST_CELLS) {
-                throw new PenstockException(ErrorCode.TOO_LARGE, "The files have more than 16,384 columns between them.");
+                throw new PenstockException(
+                        ErrorCode.TOO_LARGE, "The files have more than 16,384 columns between them.");
             }
         }
         Map<String, DataType> declared = declared(List.copyOf(names.values()));
         names.forEach((key, name) -> {
-            Optional<DataType> type = Optional.ofNullable(declared.getOrDefault(key, options.allText() ? Scalar.VARCHAR : null));
+            Optional<DataType> type =
+                    Optional.ofNullable(declared.getOrDefault(key, options.allText() ? Scalar.VARCHAR : null));
             Typing typing = new Typing(name, profiles.getOrDefault(key, List.of()), type);
             if (type.isEmpty()) {
                 typing.explain(work.log());
@@ -75,7 +77,10 @@ public final class Tables<F extends TableFile> implements Contents {
             typings.put(key, typing);
             columns.add(new Column(name, typing.type()));
         });
-        surveyed.stream().flatMap(table -> note(table).stream()).limit(MOST_NOTES).forEach(work.log()::info);
+        surveyed.stream()
+                .flatMap(table -> note(table).stream())
+                .limit(MOST_NOTES)
+                .forEach(work.log()::info);
     }
 
     private static String key(String name) {
@@ -93,7 +98,9 @@ public final class Tables<F extends TableFile> implements Contents {
                     ? options.names().get(i)
                     : i < layout.headings().size() ? tidy(layout.headings().get(i)) : "";
             boolean last = i == profiles.size() - 1;
-            if (heading.isEmpty() && profiles.get(i).isEmpty() && (layout.hasHeader() || last && options.exhaustive())) {
+            if (heading.isEmpty()
+                    && profiles.get(i).isEmpty()
+                    && (layout.hasHeader() || last && options.exhaustive())) {
                 continue;
             }
             String base = heading.isEmpty() ? "column" + i : heading;
@@ -103,7 +110,9 @@ public final class Tables<F extends TableFile> implements Contents {
             }
             named.put(name, i);
         }
-        boolean wrongCount = options.exhaustive() ? named.size() != options.names().size() : named.size() < options.names().size();
+        boolean wrongCount = options.exhaustive()
+                ? named.size() != options.names().size()
+                : named.size() < options.names().size();
         if (wrongCount && !profiles.isEmpty()) {
             throw new PenstockException(
                     ErrorCode.INVALID_DATA,
@@ -133,9 +142,11 @@ public final class Tables<F extends TableFile> implements Contents {
             Column column = options.types().get(i);
             String name = column.name().isEmpty() && i < names.size() ? names.get(i) : column.name();
             if (!keys.contains(key(name))) {
-                throw FileOptions.invalid(name.isEmpty()
-                        ? "The option types has more types than there are columns."
-                        : "There is no column " + name + " to give a type." + Suggestions.didYouMean(name, names));
+                throw FileOptions.invalid(
+                        name.isEmpty()
+                                ? "The option types has more types than there are columns."
+                                : "There is no column " + name + " to give a type."
+                                        + Suggestions.didYouMean(name, names));
             }
             types.put(key(name), column.type());
         }
@@ -214,7 +225,14 @@ public final class Tables<F extends TableFile> implements Contents {
             for (Cell cell : cells) {
                 int at = cell.position();
                 if (!options.isNull(row, at)) {
-                    batches.write(vectors.get(cell.vector()), index, cell.converter(), row.text(), row.from(at), row.to(at), row);
+                    batches.write(
+                            vectors.get(cell.vector()),
+                            index,
+                            cell.converter(),
+                            row.text(),
+                            row.from(at),
+                            row.to(at),
+                            row);
                 }
             }
             return true;

@@ -72,7 +72,8 @@ public final class Converter {
                     .error(
                             ErrorCode.VALUE_LOST,
                             Place.quote(new String(text, start, end - start)) + " in column " + column
-                                    + " cannot be kept as " + type.sql() + ". Correct it, or give the column another type"
+                                    + " cannot be kept as " + type.sql()
+                                    + ". Correct it, or give the column another type"
                                     + (isMoment(type) ? " or a dateformat." : "."));
         }
         return converted;
@@ -86,7 +87,8 @@ public final class Converter {
             return number.plain();
         }
         int scale = type instanceof DataType.Decimal decimal ? decimal.scale() : 0;
-        if (!number.finite || number.scale > scale && number.value().stripTrailingZeros().scale() > scale) {
+        if (!number.finite
+                || number.scale > scale && number.value().stripTrailingZeros().scale() > scale) {
             return null;
         }
         BigDecimal value = number.value().setScale(scale, RoundingMode.UNNECESSARY);
@@ -97,14 +99,13 @@ public final class Converter {
         if (type instanceof DataType.Decimal decimal) {
             return value.precision() <= decimal.precision();
         }
-        int bits =
-                switch ((Scalar) type) {
-                    case TINYINT, UTINYINT -> 8;
-                    case SMALLINT, USMALLINT -> 16;
-                    case INTEGER, UINTEGER -> 32;
-                    case BIGINT, UBIGINT -> 64;
-                    default -> 128;
-                };
+        int bits = switch ((Scalar) type) {
+            case TINYINT, UTINYINT -> 8;
+            case SMALLINT, USMALLINT -> 16;
+            case INTEGER, UINTEGER -> 32;
+            case BIGINT, UBIGINT -> 64;
+            default -> 128;
+        };
         int needed = value.toBigInteger().bitLength();
         return type.sql().startsWith("U") ? value.signum() >= 0 && needed <= bits : needed < bits;
     }
@@ -115,18 +116,19 @@ public final class Converter {
             return ENGINE_ONLY_MOMENT.matcher(written).matches() ? written : null;
         }
         LocalDateTime value = moment.value(dayFirst);
-        int tick =
-                switch ((Scalar) type) {
-                    case TIMESTAMP_NS -> 1;
-                    case TIMESTAMP_MS -> 1_000_000;
-                    case TIMESTAMP_S -> 1_000_000_000;
-                    default -> 1000;
-                };
+        int tick = switch ((Scalar) type) {
+            case TIMESTAMP_NS -> 1;
+            case TIMESTAMP_MS -> 1_000_000;
+            case TIMESTAMP_S -> 1_000_000_000;
+            default -> 1000;
+        };
         if (moment.hasZone && type != Scalar.TIMESTAMPTZ || value.getNano() % tick != 0) {
             return null;
         }
         if (type == Scalar.DATE) {
-            return value.toLocalTime().equals(LocalTime.MIDNIGHT) ? value.toLocalDate().toString() : null;
+            return value.toLocalTime().equals(LocalTime.MIDNIGHT)
+                    ? value.toLocalDate().toString()
+                    : null;
         }
         String time = value.toLocalTime().toString();
         return value.toLocalDate() + " " + (time.length() == "00:00".length() ? time + ":00" : time);

@@ -28,7 +28,8 @@ public final class DatePattern {
     public DatePattern(String notation) {
         this.notation = notation.replace("%-", "%");
         DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
-        boolean packed = Pattern.compile("%[YymdHIMS]%[YymdHIMS]").matcher(this.notation).find();
+        boolean packed =
+                Pattern.compile("%[YymdHIMS]%[YymdHIMS]").matcher(this.notation).find();
         for (Matcher part = PART.matcher(notation); part.find(); ) {
             if (part.group(1) == null) {
                 builder.appendLiteral(part.group());
@@ -73,7 +74,8 @@ public final class DatePattern {
     TemporalAccessor parse(CharSequence text) {
         try {
             TemporalAccessor parsed = formatter.parse(text);
-            boolean halfATime = parsed.isSupported(ChronoField.HOUR_OF_AMPM) && !parsed.isSupported(ChronoField.HOUR_OF_DAY);
+            boolean halfATime =
+                    parsed.isSupported(ChronoField.HOUR_OF_AMPM) && !parsed.isSupported(ChronoField.HOUR_OF_DAY);
             return parsed.query(TemporalQueries.localDate()) == null || halfATime ? null : parsed;
         } catch (DateTimeException e) {
             return null;

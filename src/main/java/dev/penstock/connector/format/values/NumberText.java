@@ -60,7 +60,10 @@ final class NumberText {
         exponent = false;
         code = false;
         if (!finite) {
-            return end - start <= 9 && NOT_FINITE.matcher(CharBuffer.wrap(chars, start, end - start)).matches();
+            return end - start <= 9
+                    && NOT_FINITE
+                            .matcher(CharBuffer.wrap(chars, start, end - start))
+                            .matches();
         }
         significant = whole + scale;
         code = whole > 1 && chars[first] == '0' || sign == '+' && !fraction;
@@ -106,7 +109,8 @@ final class NumberText {
     }
 
     boolean fitsLong() {
-        return whole < LONG_DIGITS || whole == LONG_DIGITS && value().toBigInteger().bitLength() < Long.SIZE;
+        return whole < LONG_DIGITS
+                || whole == LONG_DIGITS && value().toBigInteger().bitLength() < Long.SIZE;
     }
 
     /** Whether the nearest double prints as this same number. */

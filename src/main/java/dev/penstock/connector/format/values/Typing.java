@@ -71,7 +71,11 @@ public final class Typing {
     public Converter converter(Profile profile) {
         boolean verbatim = isPlain(profile) && decimalMark(profile).orElse('.') == '.';
         return new Converter(
-                name, verbatim ? Scalar.VARCHAR : type, mark(profile), settle(profile, MOMENT) != MONTH_FIRST, profile.spelling);
+                name,
+                verbatim ? Scalar.VARCHAR : type,
+                mark(profile),
+                settle(profile, MOMENT) != MONTH_FIRST,
+                profile.spelling);
     }
 
     private DataType infer() {
@@ -119,7 +123,9 @@ public final class Typing {
         if (Integer.bitCount(profile.readings & pair) == 1) {
             return profile.readings & pair;
         }
-        if (pair == MOMENT && !profile.moments.undotted && profile.spelling.dayFirst().isEmpty()) {
+        if (pair == MOMENT
+                && !profile.moments.undotted
+                && profile.spelling.dayFirst().isEmpty()) {
             return DAY_FIRST;
         }
         if (pair == MOMENT && profile.spelling.dayFirst().isPresent()) {

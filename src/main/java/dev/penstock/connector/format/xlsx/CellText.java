@@ -22,7 +22,8 @@ import tools.jackson.core.io.NumberOutput;
 
 /** Spells a cell's value. A sheet keeps dates as numbers, which only their format tells from others. */
 final class CellText {
-    private static final Pattern NOT_A_CODE = Pattern.compile("\"[^\"]*\"|[\\\\_*].|\\[(?![hHmMsS]+])[^]]*]|(?i:general|E[-+])");
+    private static final Pattern NOT_A_CODE =
+            Pattern.compile("\"[^\"]*\"|[\\\\_*].|\\[(?![hHmMsS]+])[^]]*]|(?i:general|E[-+])");
     private static final long MILLISECONDS_A_DAY = 86_400_000;
     private static final int DAY_AFTER_9999 = 2_958_466;
     /** Excel counts a 29 February 1900, which never was. */
@@ -57,7 +58,8 @@ final class CellText {
             BigDecimal number = shortest(stored);
             String code = requireNonNullElse(cell.getDataFormatString(), "");
             Optional<String> formatted = format(number, formatOf(cell.getDataFormatId(), code), code);
-            text = formatted.orElseGet(() -> Math.abs(number.scale()) > 40 ? number.toString() : number.toPlainString());
+            text = formatted.orElseGet(
+                    () -> Math.abs(number.scale()) > 40 ? number.toString() : number.toPlainString());
             kind = formatted.isPresent() ? Row.Kind.BARE : Row.Kind.NUMBER;
         }
         row.add(text.toCharArray(), 0, text.length(), kind);
@@ -65,7 +67,9 @@ final class CellText {
 
     /** Excel stores the 1234.56 that was typed as 1234.5599999999999: both are the same double. */
     private static BigDecimal shortest(BigDecimal stored) {
-        boolean binary = stored.scale() > 0 && stored.precision() >= MOST_DOUBLE_DIGITS - 1 && stored.precision() <= MOST_DOUBLE_DIGITS;
+        boolean binary = stored.scale() > 0
+                && stored.precision() >= MOST_DOUBLE_DIGITS - 1
+                && stored.precision() <= MOST_DOUBLE_DIGITS;
         return binary && Double.isFinite(stored.doubleValue())
                 ? new BigDecimal(NumberOutput.toString(stored.doubleValue(), true)).stripTrailingZeros()
                 : stored.stripTrailingZeros();
@@ -73,7 +77,8 @@ final class CellText {
 
     private Format formatOf(@Nullable Integer id, String code) {
         // These built-in formats are dates in the reader's own language, and the workbook has no code for them.
-        if (id != null && (id >= 14 && id <= 17 || id == 22 || id >= 27 && id <= 31 || id == 36 || id >= 50 && id <= 58)) {
+        if (id != null
+                && (id >= 14 && id <= 17 || id == 22 || id >= 27 && id <= 31 || id == 36 || id >= 50 && id <= 58)) {
             return Format.DATE;
         }
         return formats.computeIfAbsent(code, written -> {
@@ -95,19 +100,29 @@ final class CellText {
         }
         if (format == Format.ZERO_PADDED) {
             int width = CharMatcher.is('0').countIn(NOT_A_CODE.matcher(code).replaceAll(""));
-            return number.scale() > 0 ? Optional.empty() : Optional.of(Strings.padStart(number.toPlainString(), width, '0'));
+            return number.scale() > 0
+                    ? Optional.empty()
+                    : Optional.of(Strings.padStart(number.toPlainString(), width, '0'));
         }
         if (days >= DAY_AFTER_9999) {
             return Optional.empty();
         }
         Duration time = Duration.ofMillis(Math.round(days * MILLISECONDS_A_DAY));
         if (format == Format.TIME && (days < 1 || code.matches("(?i).*\\[[hms]+].*"))) {
-            String clock = String.format(Locale.ROOT, "%02d:%02d:%02d", time.toHours(), time.toMinutesPart(), time.toSecondsPart());
-            return Optional.of(time.toMillisPart() == 0 ? clock : clock + String.format(Locale.ROOT, ".%03d", time.toMillisPart()));
+            String clock = String.format(
+                    Locale.ROOT, "%02d:%02d:%02d", time.toHours(), time.toMinutesPart(), time.toSecondsPart());
+            return Optional.of(
+                    time.toMillisPart() == 0
+                            ? clock
+                            : clock + String.format(Locale.ROOT, ".%03d", time.toMillisPart()));
         }
-        LocalDate start = from1904 ? LocalDate.of(1904, 1, 1) : LocalDate.of(1899, 12, days < FIRST_OF_MARCH_1900 ? 31 : 30);
+        LocalDate start =
+                from1904 ? LocalDate.of(1904, 1, 1) : LocalDate.of(1899, 12, days < FIRST_OF_MARCH_1900 ? 31 : 30);
         LocalDateTime moment = start.atStartOfDay().plus(time);
         boolean timed = !moment.toLocalTime().equals(LocalTime.MIDNIGHT) || code.matches("(?i).*h+:m.*");
-        return Optional.of(timed ? moment.format(DateTimeFormatter.ISO_LOCAL_DATE_TIME) : moment.toLocalDate().toString());
+        return Optional.of(
+                timed
+                        ? moment.format(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+                        : moment.toLocalDate().toString());
     }
 }

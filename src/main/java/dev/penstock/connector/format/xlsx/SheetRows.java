@@ -44,7 +44,8 @@ final class SheetRows implements RowReader {
         private static final Pattern RANGE = Pattern.compile("([A-Z]{1,3})(\\d{0,7})(?::([A-Z]{1,3})(\\d{0,7}))?");
 
         static Area of(FileOptions options) {
-            Matcher range = RANGE.matcher(options.text("range").orElse("A").replace("$", "").toUpperCase(Locale.ROOT));
+            Matcher range = RANGE.matcher(
+                    options.text("range").orElse("A").replace("$", "").toUpperCase(Locale.ROOT));
             if (!range.matches()) {
                 throw FileOptions.invalid("The option range is written like 'B3:F100', 'B3:F' or 'B:F'.");
             }
@@ -96,7 +97,8 @@ final class SheetRows implements RowReader {
     private static void checkSize(LocalFile file, Path unzipped) throws IOException {
         try (ZipFile zip = new ZipFile(unzipped.toFile())) {
             for (ZipEntry entry : Collections.list(zip.entries())) {
-                if (entry.getName().matches("(?i).*(strings|styles)[^/]*\\.xml") && entry.getSize() > MOST_SHARED_BYTES) {
+                if (entry.getName().matches("(?i).*(strings|styles)[^/]*\\.xml")
+                        && entry.getSize() > MOST_SHARED_BYTES) {
                     throw new PenstockException(
                             ErrorCode.TOO_LARGE,
                             file.name() + " has more than " + (MOST_SHARED_BYTES >> 20)
@@ -109,13 +111,15 @@ final class SheetRows implements RowReader {
     private static Sheet sheet(LocalFile file, ReadableWorkbook workbook, Optional<String> wanted) {
         List<Sheet> sheets = workbook.getSheets().toList();
         return sheets.stream()
-                .filter(sheet -> wanted.map(name -> name.strip().equalsIgnoreCase(sheet.getName().strip()))
+                .filter(sheet -> wanted.map(name ->
+                                name.strip().equalsIgnoreCase(sheet.getName().strip()))
                         .orElse(sheet.getVisibility() == SheetVisibility.VISIBLE))
                 .findFirst()
                 .orElseThrow(() -> new PenstockException(
                         ErrorCode.NOT_FOUND,
-                        file.name() + " has no " + wanted.map(name -> "sheet " + name).orElse("visible sheet")
-                                + ". Its sheets are " + Sql.each(sheets, Sheet::getName) + "."));
+                        file.name() + " has no "
+                                + wanted.map(name -> "sheet " + name).orElse("visible sheet") + ". Its sheets are "
+                                + Sql.each(sheets, Sheet::getName) + "."));
     }
 
     @Override

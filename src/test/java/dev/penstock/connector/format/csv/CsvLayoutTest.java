@@ -29,28 +29,29 @@ class CsvLayoutTest extends FormatTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        CLEAN,
-        "\ufeff" + CLEAN,
-        "id,name,amount\r\n1,Zoë,12.50\n2,Bo,-7.25",
-        "id,name,amount\r1,Zoë,12.50\r2,Bo,-7.25\r",
-        "id;name;amount\n1;Zoë;12,50\n2;Bo;-7,25\n",
-        "id\tname\tamount\n1\tZoë\t12.50\n2\tBo\t-7.25\n",
-        "id|name|amount\n1|Zoë|12.50\n2|Bo|-7.25\n",
-        "sep=;\nid;name;amount\n1;Zoë;12,50\n2;Bo;-7,25\n",
-        "\"id\",\"name\",\"amount\"\n\"1\",\"Zoë\",\"12.50\"\n\"2\",\"Bo\",\"-7.25\"\n",
-        "id, name, amount\n1, \"Zoë\", 12.50\n2, Bo, -7.25\n",
-        "id ,name ,amount \n 1 ,Zoë,12.50 \n2,Bo,-7.25\n",
-        "\n\nid,name,amount\n\n1,Zoë,12.50\n   \n,,\n2,Bo,-7.25\n,,\n\n",
-        "id,name,amount,\n1,Zoë,12.50,\n2,Bo,-7.25,\n",
-        "id,name,amount\n1,Zoë,12.50,\n2,Bo,-7.25,\n",
-        "Sales report\n" + CLEAN,
-        "Sales report, first quarter\n\n" + CLEAN,
-        "Sales report,,\n,,\n" + CLEAN,
-        "Report\nExported:,2024-01-01\nBy:,Ann\n\n" + CLEAN,
-        "# Exported: 2024-01-01\n# Source: shop\n" + CLEAN,
-        "Umsatz, Januar\n\nid;name;amount\n1;Zoë;12,50\n2;Bo;-7,25\n"
-    })
+    @ValueSource(
+            strings = {
+                CLEAN,
+                "\ufeff" + CLEAN,
+                "id,name,amount\r\n1,Zoë,12.50\n2,Bo,-7.25",
+                "id,name,amount\r1,Zoë,12.50\r2,Bo,-7.25\r",
+                "id;name;amount\n1;Zoë;12,50\n2;Bo;-7,25\n",
+                "id\tname\tamount\n1\tZoë\t12.50\n2\tBo\t-7.25\n",
+                "id|name|amount\n1|Zoë|12.50\n2|Bo|-7.25\n",
+                "sep=;\nid;name;amount\n1;Zoë;12,50\n2;Bo;-7,25\n",
+                "\"id\",\"name\",\"amount\"\n\"1\",\"Zoë\",\"12.50\"\n\"2\",\"Bo\",\"-7.25\"\n",
+                "id, name, amount\n1, \"Zoë\", 12.50\n2, Bo, -7.25\n",
+                "id ,name ,amount \n 1 ,Zoë,12.50 \n2,Bo,-7.25\n",
+                "\n\nid,name,amount\n\n1,Zoë,12.50\n   \n,,\n2,Bo,-7.25\n,,\n\n",
+                "id,name,amount,\n1,Zoë,12.50,\n2,Bo,-7.25,\n",
+                "id,name,amount\n1,Zoë,12.50,\n2,Bo,-7.25,\n",
+                "Sales report\n" + CLEAN,
+                "Sales report, first quarter\n\n" + CLEAN,
+                "Sales report,,\n,,\n" + CLEAN,
+                "Report\nExported:,2024-01-01\nBy:,Ann\n\n" + CLEAN,
+                "# Exported: 2024-01-01\n# Source: shop\n" + CLEAN,
+                "Umsatz, Januar\n\nid;name;amount\n1;Zoë;12,50\n2;Bo;-7,25\n"
+            })
     void aFileAsPeopleSaveItGivesTheCleanResult(String text) {
         assertClean(read(write("a.csv", text)));
     }
@@ -88,12 +89,16 @@ class CsvLayoutTest extends FormatTest {
 
     @Test
     void optionsSayWhereTheTableIs() {
-        assertClean(read(write("a.csv", "\"a,b,c,d\n1,2\n" + CLEAN + "Total,,5.25\n\nPrinted\n"), "skip", 2, "skip_footer", 2));
+        assertClean(read(
+                write("a.csv", "\"a,b,c,d\n1,2\n" + CLEAN + "Total,,5.25\n\nPrinted\n"), "skip", 2, "skip_footer", 2));
         assertClean(read(write("b.csv", CLEAN.replace("2,Bo", "# note\n2,Bo")), "comment", "#"));
         assertClean(read(write("c.csv", CLEAN.replace(",", "::")), "delim", "::"));
-        assertThat(rows(read(write("d.csv", "a,b\n1\n2,3\n"), "null_padding", true))).containsExactly("1|null", "2|3");
-        assertThat(rows(read(write("e.csv", "a,b\n1,\"x\\\"y\\\\\"\n"), "escape", "\\"))).containsExactly("1|x\"y\\");
-        assertThat(rows(read(write("f.tsv", "a\tb\n1\t\"x\" y\n"), "quote", ""))).containsExactly("1|\"x\" y");
+        assertThat(rows(read(write("d.csv", "a,b\n1\n2,3\n"), "null_padding", true)))
+                .containsExactly("1|null", "2|3");
+        assertThat(rows(read(write("e.csv", "a,b\n1,\"x\\\"y\\\\\"\n"), "escape", "\\")))
+                .containsExactly("1|x\"y\\");
+        assertThat(rows(read(write("f.tsv", "a\tb\n1\t\"x\" y\n"), "quote", "")))
+                .containsExactly("1|\"x\" y");
         assertThatThrownBy(read("d.csv", "skip", 50)::columns).hasMessageContaining("fewer lines");
     }
 
@@ -101,11 +106,13 @@ class CsvLayoutTest extends FormatTest {
     void aFirstRowLikeTheOthersIsData() {
         assertThat(rows(read(write("a.csv", "1,Ann\n2,Bo\n")))).containsExactly("1|Ann", "2|Bo");
         assertThat(schema(read("a.csv"))).isEqualTo("column0 BIGINT, column1 VARCHAR");
-        assertThat(schema(read(write("b.csv", "region,2023,2024\nnorth,5,6.5\n")))).contains("2023 BIGINT");
+        assertThat(schema(read(write("b.csv", "region,2023,2024\nnorth,5,6.5\n"))))
+                .contains("2023 BIGINT");
         assertThat(schema(read(write("c.csv", "region,2024-01-01\nnorth,5\n")))).contains("2024-01-01 BIGINT");
         assertThat(schema(read(write("d.csv", ",a\n0,x\n1,y\n")))).isEqualTo("column0 BIGINT, a VARCHAR");
         assertThat(rows(read(write("e.csv", "x,y\nu,v\n"), "header", false))).hasSize(2);
-        assertThat(rows(read("a.csv", "columns", ImmutableMap.of("id", "int", "name", "text")))).hasSize(2);
+        assertThat(rows(read("a.csv", "columns", ImmutableMap.of("id", "int", "name", "text"))))
+                .hasSize(2);
     }
 
     @Test
@@ -117,8 +124,11 @@ class CsvLayoutTest extends FormatTest {
 
     @Test
     void namesThatClashGiveTwoColumns() {
-        assertThat(Column.names(read(write("a.csv", "Name,name,name_1\nx,y,z\n")).columns())).containsExactly("Name", "name_1", "name_1_1");
-        assertThat(schema(read(write("b.csv", "Größe (cm),2nd Näme\nx,y\n"), "normalize_names", true))).isEqualTo("große_cm VARCHAR, _2nd_name VARCHAR");
+        assertThat(Column.names(
+                        read(write("a.csv", "Name,name,name_1\nx,y,z\n")).columns()))
+                .containsExactly("Name", "name_1", "name_1_1");
+        assertThat(schema(read(write("b.csv", "Größe (cm),2nd Näme\nx,y\n"), "normalize_names", true)))
+                .isEqualTo("große_cm VARCHAR, _2nd_name VARCHAR");
     }
 
     @Test

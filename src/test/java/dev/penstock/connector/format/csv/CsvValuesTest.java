@@ -17,7 +17,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CsvValuesTest extends FormatTest {
     private FileSet column(String delimiter, String values, Object... options) {
-        String rows = Stream.of(values.split(" / ")).map(value -> "x" + delimiter + '"' + value + "\"\n").collect(joining());
+        String rows = Stream.of(values.split(" / "))
+                .map(value -> "x" + delimiter + '"' + value + "\"\n")
+                .collect(joining());
         return read(write("a.csv", "k" + delimiter + "v\n" + rows), options);
     }
 
@@ -77,13 +79,18 @@ class CsvValuesTest extends FormatTest {
     void leadingZerosAndALateOddValueSurvive() {
         FileSet source = read(write("a.csv", "zip;qty\n" + "00731;1\n".repeat(30_000) + "00732;n/a\n"));
         assertThat(rows(source)).hasSize(30_001).startsWith("00731|1").endsWith("00732|n/a");
-        assertThat(log).singleElement().asString().contains("a.csv, line 30002", "qty").doesNotContain("n/a");
+        assertThat(log)
+                .singleElement()
+                .asString()
+                .contains("a.csv, line 30002", "qty")
+                .doesNotContain("n/a");
     }
 
     @Test
     void anAmbiguousDateNamesTheLineTheValueAndTheOption() {
         String dates = "01/01/2024 / 01/02/2024 / 03/04/2024 10:00";
-        assertThatThrownBy(column(",", dates)::columns).hasMessageContainingAll("a.csv, line 3", "01/02/2024", "dateformat");
+        assertThatThrownBy(column(",", dates)::columns)
+                .hasMessageContainingAll("a.csv, line 3", "01/02/2024", "dateformat");
         assertThat(values(column(",", dates, "dateformat", "%d/%m/%Y"))).contains("2024-02-01", "2024-04-03 10:00:00");
         assertThat(values(column(",", dates, "dateformat", "%m/%d/%Y"))).contains("2024-01-02", "2024-03-04 10:00:00");
         assertThat(values(column(",", dates, "all_varchar", true))).isEqualTo(dates);
@@ -91,7 +98,8 @@ class CsvValuesTest extends FormatTest {
 
     @Test
     void anAmbiguousNumberNamesTheLineTheValueAndTheOption() {
-        assertThatThrownBy(column(";", "5 / 1.234")::columns).hasMessageContainingAll("line 3", "1.234", "decimal_separator");
+        assertThatThrownBy(column(";", "5 / 1.234")::columns)
+                .hasMessageContainingAll("line 3", "1.234", "decimal_separator");
         assertThatThrownBy(column(",", "1,234")::columns).hasMessageContaining("decimal_separator");
         assertThat(values(column(";", "1.234", "decimal_separator", ","))).isEqualTo("1234");
         assertThat(values(column(",", "1,234", "thousands", ","))).isEqualTo("1234");
@@ -116,7 +124,14 @@ class CsvValuesTest extends FormatTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"int,1.7", "tinyint,300", "'decimal(5,2)',1.234", "date,2024-01-01 10:00:00", "timestamp,2024-01-01T10:00:00Z", "double,n/a"})
+    @CsvSource({
+        "int,1.7",
+        "tinyint,300",
+        "'decimal(5,2)',1.234",
+        "date,2024-01-01 10:00:00",
+        "timestamp,2024-01-01T10:00:00Z",
+        "double,n/a"
+    })
     void aDeclaredTypeNeverRounds(String type, String value) {
         assertThatThrownBy(() -> rows(column(",", value, "types", Map.of("v", type), "header", true)))
                 .hasMessageContainingAll("a.csv, line 2", value, "column v")
@@ -125,17 +140,24 @@ class CsvValuesTest extends FormatTest {
 
     @Test
     void declaredTypesTakeWhatFitsExactly() {
-        assertThat(values(column(",", "007 / 12.0", "types", Map.of("V", "int")))).isEqualTo("7 / 12");
-        assertThat(values(column(",", "1.50 / 2", "types", List.of("text", "text")))).isEqualTo("1.50 / 2");
-        assertThat(values(column(",", "n/a / 2", "nullstr", List.of("n/a", "")))).isEqualTo("null / 2");
+        assertThat(values(column(",", "007 / 12.0", "types", Map.of("V", "int"))))
+                .isEqualTo("7 / 12");
+        assertThat(values(column(",", "1.50 / 2", "types", List.of("text", "text"))))
+                .isEqualTo("1.50 / 2");
+        assertThat(values(column(",", "n/a / 2", "nullstr", List.of("n/a", ""))))
+                .isEqualTo("null / 2");
     }
 
     @Test
     void optionsAreCheckedAndStayText() {
         assertThatThrownBy(() -> column(",", "1", "delimit", ";")).hasMessageContaining("Did you mean delim?");
-        assertThatThrownBy(() -> column(",", "1", "ignore_errors", true)).hasMessageContaining("no option ignore_errors");
-        assertThatThrownBy(column(",", "1", "types", Map.of("v", "int); select (1"))::columns).hasMessageContaining("is not a type");
-        assertThatThrownBy(column(",", "1", "types", Map.of("w", "int"))::columns).hasMessageContaining("no column w");
-        assertThat(schema(column(",", "1", "names", List.of("a\"; drop table x", "b'")))).isEqualTo("a\"; drop table x VARCHAR, b' BIGINT");
+        assertThatThrownBy(() -> column(",", "1", "ignore_errors", true))
+                .hasMessageContaining("no option ignore_errors");
+        assertThatThrownBy(column(",", "1", "types", Map.of("v", "int); select (1"))::columns)
+                .hasMessageContaining("is not a type");
+        assertThatThrownBy(column(",", "1", "types", Map.of("w", "int"))::columns)
+                .hasMessageContaining("no column w");
+        assertThat(schema(column(",", "1", "names", List.of("a\"; drop table x", "b'"))))
+                .isEqualTo("a\"; drop table x VARCHAR, b' BIGINT");
     }
 }

@@ -19,7 +19,8 @@ import org.junit.jupiter.api.Test;
 
 /** Large files are surveyed in parts and read by the engine, and must give what a small file gives. */
 class LargeCsvTest extends FormatTest {
-    private static final List<String> PIECES = List.of("a", "é", "😀", " ", "\"", ",", ";", "\t", "\n", "\\", "'", "#", "\0", "NA");
+    private static final List<String> PIECES =
+            List.of("a", "é", "😀", " ", "\"", ",", ";", "\t", "\n", "\\", "'", "#", "\0", "NA");
 
     @Test
     void theEngineAndJavaReadRandomFilesAlike() throws IOException {
@@ -36,7 +37,8 @@ class LargeCsvTest extends FormatTest {
             StringBuilder body = new StringBuilder();
             for (int row = 0; row < 30; row++) {
                 body.append(row(random, delimiter, comma).replace("\n", inValues))
-                        .append((end.isEmpty() ? pick(random, "\n", "\r\n") : end).repeat(random.nextInt(20) == 0 ? 2 : 1));
+                        .append((end.isEmpty() ? pick(random, "\n", "\r\n") : end)
+                                .repeat(random.nextInt(20) == 0 ? 2 : 1));
             }
             int copies = 300_000 / body.length();
             Object[] options = random.nextInt(4) == 0 ? new Object[] {"nullstr", List.of("NA", "")} : new Object[0];
@@ -53,9 +55,11 @@ class LargeCsvTest extends FormatTest {
     }
 
     private static String row(Random random, String delimiter, boolean comma) {
-        String amount = BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), 2 + 2 * random.nextInt(4)).toPlainString();
+        String amount = BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), 2 + 2 * random.nextInt(4))
+                .toPlainString();
         String real = Double.toString(random.nextDouble() * Math.pow(10, random.nextInt(9) - 6));
-        String at = LocalDate.ofEpochDay(random.nextInt(2_000_000) - 500_000) + pick(random, " ", "T") + "23:59:58" + pick(random, "", ".5", ".123456", ".123456000");
+        String at = LocalDate.ofEpochDay(random.nextInt(2_000_000) - 500_000) + pick(random, " ", "T") + "23:59:58"
+                + pick(random, "", ".5", ".123456", ".123456000");
         return String.join(
                 delimiter,
                 pick(random, "1", "-0", "\"12\"", "9007199254740993"),
@@ -69,8 +73,11 @@ class LargeCsvTest extends FormatTest {
     }
 
     private static String text(Random random, String delimiter) {
-        String text = random.ints(random.nextInt(5), 0, PIECES.size()).mapToObj(PIECES::get).collect(joining());
-        boolean needsQuotes = text.contains(delimiter) || text.contains("\n") || text.strip().startsWith("\"");
+        String text = random.ints(random.nextInt(5), 0, PIECES.size())
+                .mapToObj(PIECES::get)
+                .collect(joining());
+        boolean needsQuotes =
+                text.contains(delimiter) || text.contains("\n") || text.strip().startsWith("\"");
         return needsQuotes || random.nextInt(4) == 0 ? '"' + text.replace("\"", "\"\"") + '"' : text;
     }
 
@@ -83,7 +90,9 @@ class LargeCsvTest extends FormatTest {
         String rows = "id,qty,note\n" + ("1,2," + "x".repeat(95) + "\n").repeat(90_000);
         FileSet source = read(write("a.csv", rows + "2.5,n/a,y\n"));
         assertThat(schema(source)).isEqualTo("id DECIMAL(18,1), qty VARCHAR, note VARCHAR");
-        assertThat(rows("SELECT count(*), sum(id), max(qty) FROM " + Scans.all(source, work).from())).containsExactly("90001|90002.5|n/a");
+        assertThat(rows("SELECT count(*), sum(id), max(qty) FROM "
+                        + Scans.all(source, work).from()))
+                .containsExactly("90001|90002.5|n/a");
         assertThat(log).singleElement().asString().contains("line 90002");
         assertThatThrownBy(read(write("b.csv", rows + "1,2,3,4\n"))::columns).hasMessageContaining("b.csv, line 90002");
     }
@@ -92,7 +101,9 @@ class LargeCsvTest extends FormatTest {
     void aCutInsideAQuotedValueChangesNothing() {
         String value = "\"" + "7,8\n".repeat(1000) + "\"";
         FileSet source = read(write("a.csv", "id,note\n" + ("1," + value + "\n").repeat(2201)));
-        assertThat(rows("SELECT count(*), sum(id), min(length(note)) FROM " + Scans.all(source, work).from())).containsExactly("2201|2201|4000");
+        assertThat(rows("SELECT count(*), sum(id), min(length(note)) FROM "
+                        + Scans.all(source, work).from()))
+                .containsExactly("2201|2201|4000");
     }
 
     @Test

@@ -25,11 +25,15 @@ class ParquetFormatTest extends FormatTest {
 
     @Test
     void differingSchemasAreUnitedWithoutRounding() {
-        parquet("1.parquet", "9007199254740993 AS id, 1 AS n, {'a': 1} AS s, 5 AS file_index");
+        parquet("1.parquet", "'x' AS id, 1 AS n, {'a': 1} AS s, 5 AS file_index");
         parquet("2.parquet", "{'b': 'x', 'a': 2::BIGINT} AS s, 0.5::DOUBLE AS ID, 1.25 AS n, true AS more");
         FileSet set = read("*.parquet", "filename", true);
-        assertThat(rows(set)).containsExactly(
-                "9007199254740993|1.00|{'a': 1, 'b': NULL}|5|null|1.parquet", "0.5|1.25|{'a': 2, 'b': x}|null|true|2.parquet");
+        assertThat(rows(set))
+                .containsExactly(
+                        "x|1.00|{'a': 1, 'b': NULL}|5|null|1.parquet", "0.5|1.25|{'a': 2, 'b': x}|null|true|2.parquet");
+        parquet("3.parquet", "9007199254740993 AS big");
+        parquet("4.parquet", "0.5::DOUBLE AS big");
+        assertThatThrownBy(() -> rows(read("*.parquet"))).hasMessageContainingAll("Column big", "cannot hold exactly");
         parquet("3.parquet", "1 AS s");
         assertThatThrownBy(read("*.parquet")::columns).hasMessageContainingAll("Column s", "3.parquet");
     }

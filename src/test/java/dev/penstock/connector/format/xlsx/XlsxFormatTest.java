@@ -52,11 +52,13 @@ class XlsxFormatTest extends FormatTest {
             sheet.value(3, 8, "Zoë");
         });
         for (String path : List.of(write("a.xlsx", bytes), write("a.xlsx.gz", gzip(bytes)))) {
-            assertThat(schema(read(path))).isEqualTo(
-                    "id BIGINT, zip VARCHAR, amount DECIMAL(18,2), day DATE, at TIMESTAMP, time TIME, paid BOOLEAN, note VARCHAR");
-            assertThat(rows(read(path))).containsExactly(
-                    "3|00731|1234.56|2024-02-03|2027-03-14 02:30:01|18:00:00|true|Zoë",
-                    "5|00731|1234.56|2024-02-05|2027-03-14 02:30:01|18:00:00|true|null");
+            assertThat(schema(read(path)))
+                    .isEqualTo(
+                            "id BIGINT, zip VARCHAR, amount DECIMAL(18,2), day DATE, at TIMESTAMP, time TIME, paid BOOLEAN, note VARCHAR");
+            assertThat(rows(read(path)))
+                    .containsExactly(
+                            "3|00731|1234.56|2024-02-03|2027-03-14 02:30:01|18:00:00|true|Zoë",
+                            "5|00731|1234.56|2024-02-05|2027-03-14 02:30:01|18:00:00|true|null");
         }
     }
 
@@ -71,13 +73,16 @@ class XlsxFormatTest extends FormatTest {
         }));
         assertThat(rows(read("a.xlsx", "sheet", "data"))).containsExactly("1|2|3|aside", "4|5|6|null");
         assertThat(rows(read("a.xlsx", "sheet", "Data", "range", "C1:D2"))).containsExactly("2|3");
-        assertThatThrownBy(read("a.xlsx", "sheet", "Dta")::columns).hasMessage("a.xlsx has no sheet Dta. Its sheets are Notes, Data.");
+        assertThatThrownBy(read("a.xlsx", "sheet", "Dta")::columns)
+                .hasMessage("a.xlsx has no sheet Dta. Its sheets are Notes, Data.");
     }
 
     @Test
     void whatCannotBeReadSaysWhy() throws IOException {
-        assertThatThrownBy(read(write("a.xlsx", "a,b\n"))::columns).hasMessageContaining("a.xlsx is not an xlsx workbook");
+        assertThatThrownBy(read(write("a.xlsx", "a,b\n"))::columns)
+                .hasMessageContaining("a.xlsx is not an xlsx workbook");
         write("b.xlsx", workbook(workbook -> workbook.newWorksheet("S").formula(1, 0, "1+1")));
-        assertThatThrownBy(read("b.xlsx")::columns).hasMessageContainingAll("b.xlsx, sheet S, row 2", "A2", "never been calculated");
+        assertThatThrownBy(read("b.xlsx")::columns)
+                .hasMessageContainingAll("b.xlsx, sheet S, row 2", "A2", "never been calculated");
     }
 }
