@@ -21,6 +21,7 @@ import org.springframework.security.web.authentication.SavedRequestAwareAuthenti
 import org.springframework.security.web.csrf.CsrfException;
 import org.springframework.security.web.header.writers.ReferrerPolicyHeaderWriter.ReferrerPolicy;
 import org.springframework.security.web.savedrequest.HttpSessionRequestCache;
+import org.springframework.security.web.savedrequest.RequestCache;
 import org.springframework.web.util.WebUtils;
 
 /** Two ways in: programs send a token and have no session; browsers have a session and send its CSRF token. */
@@ -53,9 +54,7 @@ class SecurityConfiguration {
     @Bean
     @Order(2)
     SecurityFilterChain browsers(HttpSecurity http, SingleSignOn singleSignOn) {
-        HttpSessionRequestCache wantedPage = new HttpSessionRequestCache();
-        wantedPage.setRequestMatcher(
-                request -> request.getMethod().equals("GET") && ProblemResolver.wantsPage(request));
+        RequestCache wantedPage = wantedPage();
 
         SavedRequestAwareAuthenticationSuccessHandler toWantedPage =
                 new SavedRequestAwareAuthenticationSuccessHandler();
@@ -71,7 +70,16 @@ class SecurityConfiguration {
         return http.build();
     }
 
-    private HttpSecurity shared(HttpSecurity http) {
+    /** Remembers the page that led to the sign-in. Null is how Spring is told to leave that page's address unmarked. */
+@SuppressWarnings("NullAway")
+private static RequestCache wantedPage() {
+HttpSessionRequestCache cache = new HttpSessionRequestCache();
+cache.setRequestMatcher(request -> request.getMethod().equals("GET") && ProblemResolver.wantsPage(request));
+cache.setMatchingRequestParameterName(null);
+return cache;
+}
+
+private HttpSecurity shared(HttpSecurity http) {
         return http.addFilterBefore(new CallerFilter(callers), AnonymousAuthenticationFilter.class)
                 .authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(
                                 DispatcherType.ASYNC, DispatcherType.ERROR, DispatcherType.FORWARD)

@@ -40,8 +40,7 @@ final class RequiredFields extends RequestBodyAdviceAdapter {
         return body;
     }
 
-    static String jsonName(RecordComponent component) {
-        return CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, component.getName());
+    static String jsonName(String javaName) { return CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, javaName);
     }
 
     static boolean isRequired(RecordComponent component) {
@@ -59,7 +58,7 @@ final class RequiredFields extends RequestBodyAdviceAdapter {
             check(
                     ReflectionUtils.invokeMethod(component.getAccessor(), body),
                     component.getAnnotatedType(),
-                    prefix + jsonName(component));
+                    prefix + jsonName(component.getName()));
         }
     }
 
