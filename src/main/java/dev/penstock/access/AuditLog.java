@@ -20,7 +20,7 @@ public class AuditLog {
 
     private final JdbcClient sql;
 
-    AuditLog(JdbcClient sql) {
+    public AuditLog(JdbcClient sql) {
         this.sql = sql;
     }
 

@@ -71,15 +71,15 @@ class SecurityConfiguration {
     }
 
     /** Remembers the page that led to the sign-in. Null is how Spring is told to leave that page's address unmarked. */
-@SuppressWarnings("NullAway")
-private static RequestCache wantedPage() {
-HttpSessionRequestCache cache = new HttpSessionRequestCache();
-cache.setRequestMatcher(request -> request.getMethod().equals("GET") && ProblemResolver.wantsPage(request));
-cache.setMatchingRequestParameterName(null);
-return cache;
-}
+    @SuppressWarnings("NullAway")
+    private static RequestCache wantedPage() {
+        HttpSessionRequestCache cache = new HttpSessionRequestCache();
+        cache.setRequestMatcher(request -> request.getMethod().equals("GET") && ProblemResolver.wantsPage(request));
+        cache.setMatchingRequestParameterName(null);
+        return cache;
+    }
 
-private HttpSecurity shared(HttpSecurity http) {
+    private HttpSecurity shared(HttpSecurity http) {
         return http.addFilterBefore(new CallerFilter(callers), AnonymousAuthenticationFilter.class)
                 .authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(
                                 DispatcherType.ASYNC, DispatcherType.ERROR, DispatcherType.FORWARD)

@@ -29,10 +29,13 @@ final class ApiDocument implements OperationCustomizer, OpenApiCustomizer {
     @Override
     public Operation customize(Operation operation, HandlerMethod handler) {
         operation.setOperationId(CaseFormat.UPPER_CAMEL.to(
-                CaseFormat.LOWER_UNDERSCORE, handler.getBeanType().getSimpleName().replace("Controller", "") + StringUtils.capitalize(handler.getMethod().getName())));
+                CaseFormat.LOWER_UNDERSCORE,
+                handler.getBeanType().getSimpleName().replace("Controller", "")
+                        + StringUtils.capitalize(handler.getMethod().getName())));
         Requires requires = handler.getMethodAnnotation(Requires.class);
         if (requires != null) {
-            operation.setDescription((Strings.nullToEmpty(operation.getDescription()) + " " + needs(requires, operation)).strip());
+            operation.setDescription(
+                    (Strings.nullToEmpty(operation.getDescription()) + " " + needs(requires, operation)).strip());
             if (requires.scope() == Requires.Scope.PUBLIC) {
                 operation.setSecurity(List.of());
             }
@@ -43,22 +46,35 @@ final class ApiDocument implements OperationCustomizer, OpenApiCustomizer {
 
     @Override
     public void customise(OpenAPI document) {
-        document.info(new Info()
-                        .title("Penstock")
-                        .version("1")
-                        .description("Failures are RFC 9457 problems with a stable code. A list's \"next\" is the cursor of its following page."))
+        document.info(
+                        new Info()
+                                .title("Penstock")
+                                .version("1")
+                                .description(
+                                        "Failures are RFC 9457 problems with a stable code. A list's \"next\" is the cursor of its following page."))
                 .servers(List.of(new io.swagger.v3.oas.models.servers.Server().url("/")))
                 .addSecurityItem(new SecurityRequirement().addList(TOKEN));
         ModelConverters.getInstance(true).readAll(ApiProblem.class).forEach(document.getComponents()::addSchemas);
         document.getComponents()
-                .addSecuritySchemes(TOKEN, new SecurityScheme().type(SecurityScheme.Type.HTTP).scheme("bearer"))
-                .addResponses(PROBLEM, new ApiResponse().description("The call failed").content(new Content().addMediaType(
-                        "application/problem+json", new io.swagger.v3.oas.models.media.MediaType().schema(new Schema<>().$ref("ApiProblem")))));
+                .addSecuritySchemes(
+                        TOKEN,
+                        new SecurityScheme().type(SecurityScheme.Type.HTTP).scheme("bearer"))
+                .addResponses(
+                        PROBLEM,
+                        new ApiResponse()
+                                .description("The call failed")
+                                .content(new Content()
+                                        .addMediaType(
+                                                "application/problem+json",
+                                                new io.swagger.v3.oas.models.media.MediaType()
+                                                        .schema(new Schema<>().$ref("ApiProblem")))));
     }
 
     private static String needs(Requires requires, Operation operation) {
         boolean namesProject = operation.getParameters() != null
-                && operation.getParameters().stream().anyMatch(parameter -> "path".equals(parameter.getIn()) && "project".equals(parameter.getName()));
+                && operation.getParameters().stream()
+                        .anyMatch(
+                                parameter -> "path".equals(parameter.getIn()) && "project".equals(parameter.getName()));
         String role = "Needs the " + requires.value() + " role ";
         return switch (requires.scope()) {
             case PROJECT -> role + (namesProject ? "in the project." : "on all projects.");

@@ -8,8 +8,10 @@ import com.google.common.io.Closer;
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Ints;
 import dev.penstock.access.AdminAccount;
+import dev.penstock.script.EgressPolicy;
 import dev.penstock.spi.Adapters;
 import dev.penstock.spi.Connector;
+import dev.penstock.spi.PenstockException;
 import dev.penstock.web.Home;
 import dev.penstock.web.PrivateFiles;
 import dev.penstock.web.ServerEnvironment;
@@ -30,12 +32,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.StandardEnvironment;
@@ -54,6 +58,7 @@ public final class Server implements Closeable {
         this.environment = environment;
         try {
             checkAddress();
+            configureEgress();
             Home home = new Home(PrivateFiles.folder(environment
                     .find("PENSTOCK_HOME")
                     .map(Path::of)
@@ -148,6 +153,18 @@ public final class Server implements Closeable {
         }
     }
 
+    /** Scripts run outside Spring, and read this setting from a system property. */
+    private void configureEgress() {
+        System.setProperty(
+                "penstock.egress.allow",
+                environment.find("PENSTOCK_EGRESS_ALLOW").orElse(""));
+        try {
+            EgressPolicy.configured();
+        } catch (PenstockException | IllegalArgumentException e) {
+            throw new StartupException("PENSTOCK_EGRESS_ALLOW cannot be read. " + e.getMessage());
+        }
+    }
+
     private static void loadAddOns(Path folder) throws IOException {
         if (!Files.isDirectory(folder)) {
             throw new StartupException("PENSTOCK_ADDONS is " + folder + ", which is not a folder.");
@@ -174,6 +191,13 @@ public final class Server implements Closeable {
         for (Throwable cause : Throwables.getCausalChain(failure)) {
             if (cause instanceof StartupException known) {
                 return known;
+            }
+            if (cause instanceof BindException setting
+                    && !(Throwables.getRootCause(cause) instanceof StartupException)) {
+                return new StartupException(
+                        setting.getName().toString().replaceAll("[.-]", "_").toUpperCase(Locale.ROOT)
+                                + " has a value that cannot be used: "
+                                + Throwables.getRootCause(cause).getMessage());
             }
             if (cause instanceof FileSystemException files) {
                 return new StartupException("Penstock cannot use " + files.getFile() + " ("

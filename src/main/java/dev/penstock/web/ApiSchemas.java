@@ -27,10 +27,13 @@ final class ApiSchemas implements ModelConverter {
         Schema<?> schema = chain.hasNext() ? chain.next().resolve(type, context, chain) : null;
         Schema<?> defined = schema == null || schema.get$ref() == null
                 ? schema
-                : context.getDefinedModels().get(schema.get$ref().substring(schema.get$ref().lastIndexOf('/') + 1));
+                : context.getDefinedModels()
+                        .get(schema.get$ref().substring(schema.get$ref().lastIndexOf('/') + 1));
         if (kind.isRecord() && defined != null && defined.getProperties() != null) {
             Map<String, Schema> properties = new LinkedHashMap<>();
-            defined.getProperties().forEach((name, property) -> properties.put(RequiredFields.jsonName(name), property.name(RequiredFields.jsonName(name))));
+            defined.getProperties()
+                    .forEach((name, property) -> properties.put(
+                            RequiredFields.jsonName(name), property.name(RequiredFields.jsonName(name))));
             defined.setProperties(properties);
             defined.setRequired(Stream.of(kind.getRecordComponents())
                     .filter(RequiredFields::isRequired)

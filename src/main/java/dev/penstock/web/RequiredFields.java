@@ -40,7 +40,8 @@ final class RequiredFields extends RequestBodyAdviceAdapter {
         return body;
     }
 
-    static String jsonName(String javaName) { return CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, javaName);
+    static String jsonName(String javaName) {
+        return CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, javaName);
     }
 
     static boolean isRequired(RecordComponent component) {

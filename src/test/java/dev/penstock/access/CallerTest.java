@@ -15,7 +15,8 @@ class CallerTest {
 
     @Test
     void readsOnlyTheTablesOfItsPatternsInTheirProject() {
-        Caller analyst = Caller.user("ada", List.of(permit("shop", Role.VIEWER, "Marts.*"), permit("blog", Role.EDITOR, "*")));
+        Caller analyst =
+                Caller.user("ada", List.of(permit("shop", Role.VIEWER, "Marts.*"), permit("blog", Role.EDITOR, "*")));
 
         assertThat(analyst.canRead("shop", REVENUE)).isTrue();
         assertThat(analyst.canRead("shop", USERS)).isFalse();
@@ -46,12 +47,15 @@ class CallerTest {
 
             assertThat(new TablePatterns(List.of(pattern)).matches(table))
                     .as("%s on %s", pattern, table)
-                    .isEqualTo(table.toString().matches(pattern.replace(".", "\\.").replace("*", "[^.]*")));
+                    .isEqualTo(
+                            table.toString().matches(pattern.replace(".", "\\.").replace("*", "[^.]*")));
         }
     }
 
     private static String word(Random random, String letters) {
-        return random.ints(1 + random.nextInt(4), 0, letters.length()).mapToObj(at -> letters.substring(at, at + 1)).collect(joining());
+        return random.ints(1 + random.nextInt(4), 0, letters.length())
+                .mapToObj(at -> letters.substring(at, at + 1))
+                .collect(joining());
     }
 
     private static Permit permit(String project, Role role, String pattern) {

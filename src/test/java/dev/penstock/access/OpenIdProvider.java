@@ -39,9 +39,22 @@ final class OpenIdProvider implements AutoCloseable {
     private final Map<String, Approval> approvals = new ConcurrentHashMap<>();
 
     OpenIdProvider() throws IOException, JOSEException {
-        server.createContext("/.well-known/openid-configuration", exchange -> reply(exchange, 200, Map.of(
-                "issuer", issuer(), "authorization_endpoint", issuer() + "/authorize", "token_endpoint", issuer() + "/token",
-                "jwks_uri", issuer() + "/keys", "subject_types_supported", List.of("public"))));
+        server.createContext(
+                "/.well-known/openid-configuration",
+                exchange -> reply(
+                        exchange,
+                        200,
+                        Map.of(
+                                "issuer",
+                                issuer(),
+                                "authorization_endpoint",
+                                issuer() + "/authorize",
+                                "token_endpoint",
+                                issuer() + "/token",
+                                "jwks_uri",
+                                issuer() + "/keys",
+                                "subject_types_supported",
+                                List.of("public"))));
         server.createContext("/keys", exchange -> reply(exchange, 200, new JWKSet(key).toJSONObject()));
         server.createContext("/token", this::token);
         server.start();
@@ -55,24 +68,54 @@ final class OpenIdProvider implements AutoCloseable {
 
     /** Stands for the user's visit to the provider, and gives the address that it sends them back to. */
     String approve(String authorizationUrl, Map<String, Object> claims, boolean withOwnKey) throws JOSEException {
-        Map<String, List<String>> query = URLUtils.parseParameters(URI.create(authorizationUrl).getRawQuery());
+        Map<String, List<String>> query =
+                URLUtils.parseParameters(URI.create(authorizationUrl).getRawQuery());
         long now = Instant.now().getEpochSecond();
-        Map<String, Object> all = new HashMap<>(Map.of("iss", issuer(), "aud", CLIENT, "iat", now, "exp", now + 300, "nonce", query.get("nonce").get(0)));
+        Map<String, Object> all = new HashMap<>(Map.of(
+                "iss",
+                issuer(),
+                "aud",
+                CLIENT,
+                "iat",
+                now,
+                "exp",
+                now + 300,
+                "nonce",
+                query.get("nonce").get(0)));
         all.putAll(claims);
         JWSObject idToken = new JWSObject(new JWSHeader(JWSAlgorithm.RS256), new Payload(all));
         idToken.sign(new RSASSASigner(withOwnKey ? key : new RSAKeyGenerator(2048).generate()));
         String code = UUID.randomUUID().toString();
-        approvals.put(code, new Approval(idToken.serialize(), query.get("code_challenge").get(0)));
-        return URI.create(query.get("redirect_uri").get(0)).getPath() + "?code=" + code + "&state=" + URLEncoder.encode(query.get("state").get(0), UTF_8);
+        approvals.put(
+                code,
+                new Approval(idToken.serialize(), query.get("code_challenge").get(0)));
+        return URI.create(query.get("redirect_uri").get(0)).getPath() + "?code=" + code + "&state="
+                + URLEncoder.encode(query.get("state").get(0), UTF_8);
     }
 
     private void token(HttpExchange exchange) throws IOException {
-        Map<String, List<String>> form = URLUtils.parseParameters(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+        Map<String, List<String>> form =
+                URLUtils.parseParameters(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
         Approval approval = approvals.remove(form.get("code").get(0));
-        String challenge = BaseEncoding.base64Url().omitPadding().encode(Hashing.sha256().hashString(form.get("code_verifier").get(0), UTF_8).asBytes());
+        String challenge = BaseEncoding.base64Url()
+                .omitPadding()
+                .encode(Hashing.sha256()
+                        .hashString(form.get("code_verifier").get(0), UTF_8)
+                        .asBytes());
         String client = "Basic " + BaseEncoding.base64().encode((CLIENT + ":" + SECRET).getBytes(UTF_8));
-        if (approval != null && approval.challenge().equals(challenge) && client.equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
-            reply(exchange, 200, Map.of("access_token", "provider-access-token", "token_type", "Bearer", "id_token", approval.idToken()));
+        if (approval != null
+                && approval.challenge().equals(challenge)
+                && client.equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
+            reply(
+                    exchange,
+                    200,
+                    Map.of(
+                            "access_token",
+                            "provider-access-token",
+                            "token_type",
+                            "Bearer",
+                            "id_token",
+                            approval.idToken()));
         } else {
             reply(exchange, 400, Map.of("error", "invalid_grant"));
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.testing.TestClient;
 import dev.penstock.testing.TestServer;
+import dev.penstock.testing.TestSession;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -16,33 +17,44 @@ class SignInTest {
     private static final String PASSWORD = "correct horse battery";
 
     private final TestServer server = TestServer.shared();
-    private final Browser browser = new Browser(server);
+    private final TestSession browser = new TestSession(server);
     private final String name = unique("ada");
 
     @BeforeEach
     void createUser() {
-        server.put("users/" + name, Map.of("password", PASSWORD, "roles", List.of(Map.of("project", "shop", "role", "editor")))).ok();
+        server.put(
+                        "users/" + name,
+                        Map.of("password", PASSWORD, "roles", List.of(Map.of("project", "shop", "role", "editor"))))
+                .ok();
     }
 
     @Test
     void leadsBackToTheWantedPageUnderANewSessionId() {
         TestClient.Reply refused = browser.open("/projects/shop?tab=runs");
-        assertThat(Browser.path(refused)).isEqualTo("/login");
+        assertThat(TestSession.path(refused)).isEqualTo("/login");
         assertThat(refused.header("Set-Cookie")).contains("HttpOnly", "SameSite=Lax");
-        assertThat(refused.header("Content-Security-Policy")).contains("default-src 'self'").doesNotContain("unsafe");
+        assertThat(refused.header("Content-Security-Policy"))
+                .contains("default-src 'self'")
+                .doesNotContain("unsafe");
         String before = browser.cookie();
 
         assertThat(browser.signIn(name.toUpperCase(Locale.ROOT), PASSWORD)).isEqualTo("/projects/shop?tab=runs");
 
         assertThat(browser.cookie()).isNotEqualTo(before);
         assertThat(browser.withoutCsrf().get("me").ok().path("name").asString()).isEqualTo(name);
-        assertThat(server.sql().sql("SELECT count(*) FROM spring_session WHERE principal_name = ?").param(name).query(Integer.class).single()).isOne();
+        assertThat(server.sql()
+                        .sql("SELECT count(*) FROM spring_session WHERE principal_name = ?")
+                        .param(name)
+                        .query(Integer.class)
+                        .single())
+                .isOne();
     }
 
     @Test
     void signsTheAdminInWithTheConfiguredPassword() {
         assertThat(browser.signIn("admin", TestServer.PASSWORD)).isEqualTo("/");
-        assertThat(browser.withoutCsrf().get("me").ok().path("admin").asBoolean()).isTrue();
+        assertThat(browser.withoutCsrf().get("me").ok().path("admin").asBoolean())
+                .isTrue();
     }
 
     @Test
@@ -50,7 +62,8 @@ class SignInTest {
         browser.signIn(name, PASSWORD);
         Map<String, Object> token = Map.of("name", "laptop", "role", "viewer", "projects", List.of("shop"));
 
-        assertThat(browser.withoutCsrf().post("tokens", token).problem(403, "forbidden")).contains("CSRF");
+        assertThat(browser.withoutCsrf().post("tokens", token).problem(403, "forbidden"))
+                .contains("CSRF");
         browser.withoutCsrf().withToken("not-a-token").post("tokens", token).problem(401, "unauthenticated");
         browser.withCsrf().post("tokens", token).ok();
     }
@@ -71,11 +84,15 @@ class SignInTest {
             assertThat(browser.signIn(name, "guess " + guess)).isEqualTo("/login?error");
         }
         assertThat(browser.signIn(name, PASSWORD)).isEqualTo("/login?throttled");
-        assertThat(Browser.path(browser.withCsrf().withHeader("X-Forwarded-For", "192.0.2.7")
-                        .withHeader("Content-Type", "application/x-www-form-urlencoded").post("/login", "username=" + name + "&password=x")))
+        assertThat(TestSession.path(browser.withCsrf()
+                        .withHeader("X-Forwarded-For", "192.0.2.7")
+                        .withHeader("Content-Type", "application/x-www-form-urlencoded")
+                        .post("/login", "username=" + name + "&password=x")))
                 .isEqualTo("/login?throttled");
 
-        server.sql().sql("UPDATE sign_in_attempt SET at = at - interval '16 minutes'").update();
+        server.sql()
+                .sql("UPDATE sign_in_attempt SET at = at - interval '16 minutes'")
+                .update();
 
         assertThat(browser.signIn(name, PASSWORD)).isEqualTo("/");
     }
@@ -83,14 +100,19 @@ class SignInTest {
     @Test
     void keepsAMistypedNameOutOfTheAuditLog() {
         assertThat(browser.signIn("my-password-by-mistake", "")).isEqualTo("/login?error");
-        assertThat(server.get("audit?action=session.refused").text()).contains("(unknown user)").doesNotContain("my-password-by-mistake");
+        assertThat(server.get("audit?action=session.refused").text())
+                .contains("(unknown user)")
+                .doesNotContain("my-password-by-mistake");
     }
 
     @Test
     void appliesAChangeOfRolesToAnOpenSessionAndItsTokens() {
         browser.signIn(name, PASSWORD);
-        TestClient token = server.withToken(
-                browser.withCsrf().post("tokens", Map.of("name", "ci", "role", "editor", "projects", List.of("shop"))).ok().path("token").asString());
+        TestClient token = server.withToken(browser.withCsrf()
+                .post("tokens", Map.of("name", "ci", "role", "editor", "projects", List.of("shop")))
+                .ok()
+                .path("token")
+                .asString());
         token.get("projects/shop/shares").ok();
 
         server.delete("projects/shop/members/" + name).ok();
@@ -100,7 +122,7 @@ class SignInTest {
         server.put("users/" + name, Map.of("disabled", true)).ok();
         browser.withoutCsrf().get("me").problem(401, "unauthenticated");
         token.get("me").problem(401, "unauthenticated");
-        assertThat(new Browser(server).signIn(name, PASSWORD)).isEqualTo("/login?error");
+        assertThat(new TestSession(server).signIn(name, PASSWORD)).isEqualTo("/login?error");
     }
 
     @Test
@@ -108,29 +130,40 @@ class SignInTest {
         browser.signIn(name, PASSWORD);
         TestClient user = browser.withCsrf();
 
-        user.post("tokens", Map.of("name", "a", "role", "admin", "projects", List.of("shop"))).problem(403, "forbidden");
-        user.post("tokens", Map.of("name", "a", "role", "viewer", "projects", List.of("other"))).problem(403, "forbidden");
+        user.post("tokens", Map.of("name", "a", "role", "admin", "projects", List.of("shop")))
+                .problem(403, "forbidden");
+        user.post("tokens", Map.of("name", "a", "role", "viewer", "projects", List.of("other")))
+                .problem(403, "forbidden");
         user.post("tokens", Map.of("name", "a", "role", "viewer")).problem(403, "forbidden");
-        long anothers = server.post("tokens", Map.of("name", "a", "role", "viewer")).ok().path("id").asLong();
+        long anothers = server.post("tokens", Map.of("name", "a", "role", "viewer"))
+                .ok()
+                .path("id")
+                .asLong();
         assertThat(user.get("tokens").ok().path("items")).isEmpty();
         user.delete("tokens/" + anothers).problem(404, "not_found");
     }
 
     @Test
     void endsOtherSessionsWhenThePasswordChanges() {
-        Browser other = new Browser(server);
+        TestSession other = new TestSession(server);
         other.signIn(name, PASSWORD);
         browser.signIn(name, PASSWORD);
         String longer = "x".repeat(100) + "1";
 
-        browser.withCsrf().put("me/password", Map.of("current_password", "wrong", "new_password", longer)).problem(403, "forbidden");
-        browser.withCsrf().put("me/password", Map.of("current_password", PASSWORD, "new_password", "short")).problem(400, "invalid_request");
-        browser.withCsrf().put("me/password", Map.of("current_password", PASSWORD, "new_password", longer)).ok();
+        browser.withCsrf()
+                .put("me/password", Map.of("current_password", "wrong", "new_password", longer))
+                .problem(403, "forbidden");
+        browser.withCsrf()
+                .put("me/password", Map.of("current_password", PASSWORD, "new_password", "short"))
+                .problem(400, "invalid_request");
+        browser.withCsrf()
+                .put("me/password", Map.of("current_password", PASSWORD, "new_password", longer))
+                .ok();
 
         browser.withoutCsrf().get("me").ok();
         other.withoutCsrf().get("me").problem(401, "unauthenticated");
-        assertThat(new Browser(server).signIn(name, "x".repeat(100) + "2")).isEqualTo("/login?error");
-        assertThat(new Browser(server).signIn(name, longer)).isEqualTo("/");
+        assertThat(new TestSession(server).signIn(name, "x".repeat(100) + "2")).isEqualTo("/login?error");
+        assertThat(new TestSession(server).signIn(name, longer)).isEqualTo("/");
     }
 
     @Test

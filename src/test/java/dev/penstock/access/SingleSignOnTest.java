@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.nimbusds.jose.JOSEException;
 import dev.penstock.testing.TestPostgres;
 import dev.penstock.testing.TestServer;
+import dev.penstock.testing.TestSession;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +21,7 @@ class SingleSignOnTest {
     private static OpenIdProvider provider;
     private static TestServer server;
 
-    private final Browser browser = new Browser(server);
+    private final TestSession browser = new TestSession(server);
     private final String email = unique("ada") + "@example.com";
 
     @BeforeAll
@@ -46,13 +47,17 @@ class SingleSignOnTest {
         JsonNode me = browser.withoutCsrf().get("me").ok();
         assertThat(me.path("name").asString()).isEqualTo(email);
         assertThat(me.path("roles")).isEmpty();
-        assertThat(server.sql().sql("SELECT encode(attribute_bytes, 'escape') FROM spring_session_attributes").query(String.class).list())
+        assertThat(server.sql()
+                        .sql("SELECT encode(attribute_bytes, 'escape') FROM spring_session_attributes")
+                        .query(String.class)
+                        .list())
                 .noneMatch(stored -> stored.contains("provider-access-token") || stored.contains("eyJ"));
     }
 
     @Test
     void bindsAPreparedUserToTheSubjectThatFirstSignsIn() throws JOSEException {
-        server.put("users/" + email, Map.of("roles", List.of(Map.of("project", "shop", "role", "viewer")))).ok();
+        server.put("users/" + email, Map.of("roles", List.of(Map.of("project", "shop", "role", "viewer"))))
+                .ok();
         signIn(Map.of(), true);
 
         assertThat(signIn(Map.of("sub", "somebody-else"), true)).isEqualTo(REFUSED);
@@ -83,8 +88,10 @@ class SingleSignOnTest {
     }
 
     private String signIn(Map<String, Object> differences, boolean withProvidersKey) throws JOSEException {
-        Map<String, Object> claims = new HashMap<>(Map.of("sub", "subject-of-" + email, "email", email, "email_verified", true));
+        Map<String, Object> claims =
+                new HashMap<>(Map.of("sub", "subject-of-" + email, "email", email, "email_verified", true));
         claims.putAll(differences);
-        return Browser.path(browser.open(provider.approve(browser.open(SingleSignOn.START).header("Location"), claims, withProvidersKey)));
+        return TestSession.path(browser.open(
+                provider.approve(browser.open(SingleSignOn.START).header("Location"), claims, withProvidersKey)));
     }
 }

@@ -22,8 +22,13 @@ class TokensTest {
         server.withToken(token).get("me").ok();
 
         assertThat(server.get("tokens").text() + server.get("audit").text()).doesNotContain(token);
-        assertThat(server.sql().sql("SELECT t::text FROM api_token t").query(String.class).list()).noneMatch(row -> row.contains(token));
-        assertThat(server.get("tokens?limit=1").ok().at("/items/0/last_used_at").isString()).isTrue();
+        assertThat(server.sql()
+                        .sql("SELECT t::text FROM api_token t")
+                        .query(String.class)
+                        .list())
+                .noneMatch(row -> row.contains(token));
+        assertThat(server.get("tokens?limit=1").ok().at("/items/0/last_used_at").isString())
+                .isTrue();
     }
 
     @Test
@@ -33,7 +38,10 @@ class TokensTest {
         server.withToken(revoked.path("token").asString()).get("me").ok();
 
         server.delete("tokens/" + revoked.path("id")).ok();
-        server.sql().sql("UPDATE api_token SET expires_at = expires_at - interval '61 minutes' WHERE id = ?").param(expired.path("id").asLong()).update();
+        server.sql()
+                .sql("UPDATE api_token SET expires_at = expires_at - interval '61 minutes' WHERE id = ?")
+                .param(expired.path("id").asLong())
+                .update();
 
         server.withToken(revoked.path("token").asString()).get("me").problem(401, "unauthenticated");
         server.withToken(expired.path("token").asString()).get("me").problem(401, "unauthenticated");
@@ -50,16 +58,23 @@ class TokensTest {
 
     @Test
     void refusesATokenThatWouldNotMeanWhatItSays() {
-        assertThat(post(Map.of("projects", List.of())).problem(400, "invalid_request")).contains("empty");
-        assertThat(post(Map.of("projects", List.of("Not a name"))).problem(400, "invalid_request")).contains("not a project name");
-        assertThat(post(Map.of("tables", List.of("marts"))).problem(400, "invalid_request")).contains("marts.*");
-        assertThat(post(Map.of("role", "editor", "tables", List.of("marts.*"))).problem(400, "invalid_request")).contains("viewer or an operator");
-        assertThat(post(Map.of("expires_at", "2001-01-01T00:00:00Z")).problem(400, "invalid_request")).contains("future");
+        assertThat(post(Map.of("projects", List.of())).problem(400, "invalid_request"))
+                .contains("empty");
+        assertThat(post(Map.of("projects", List.of("Not a name"))).problem(400, "invalid_request"))
+                .contains("not a project name");
+        assertThat(post(Map.of("tables", List.of("marts"))).problem(400, "invalid_request"))
+                .contains("marts.*");
+        assertThat(post(Map.of("role", "editor", "tables", List.of("marts.*"))).problem(400, "invalid_request"))
+                .contains("viewer or an operator");
+        assertThat(post(Map.of("expires_at", "2001-01-01T00:00:00Z")).problem(400, "invalid_request"))
+                .contains("future");
     }
 
     @Test
     void pagesThroughAListWithoutGapOrRepeat() {
-        for (int count = 0; count < 5; count++) { create(Map.of()); }
+        for (int count = 0; count < 5; count++) {
+            create(Map.of());
+        }
         List<JsonNode> seen = new ArrayList<>();
 
         String cursor = "";
@@ -76,7 +91,8 @@ class TokensTest {
     void showsAProjectsAdminThatProjectsAuditEntriesOnly() {
         String project = unique("audited");
         TestClient admin = server.as("admin", project);
-        admin.put("projects/" + project + "/shares/reports", Map.of("tables", List.of("marts.*"))).ok();
+        admin.put("projects/" + project + "/shares/reports", Map.of("tables", List.of("marts.*")))
+                .ok();
 
         JsonNode entries = admin.get("audit?project=" + project).ok().path("items");
 

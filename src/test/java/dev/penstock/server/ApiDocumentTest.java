@@ -17,8 +17,12 @@ class ApiDocumentTest {
         assertThat(Route.all(server).stream().filter(route -> route.pattern().startsWith("/api/v1/")))
                 .isNotEmpty()
                 .allSatisfy(route -> {
-                    JsonNode operation = document.path("paths").path(route.pattern().replace("{*", "{")).path(route.method().toLowerCase(Locale.ROOT));
-                    assertThat(operation.path("summary").asString("")).as("summary of %s", route).isNotEmpty();
+                    JsonNode operation = document.path("paths")
+                            .path(route.pattern().replace("{*", "{"))
+                            .path(route.method().toLowerCase(Locale.ROOT));
+                    assertThat(operation.path("summary").asString(""))
+                            .as("summary of %s", route)
+                            .isNotEmpty();
                     assertThat(operation.path("description").asString()).contains("Needs");
                     assertThat(operation.path("responses").has("default")).isTrue();
                 });
@@ -26,8 +30,12 @@ class ApiDocumentTest {
 
     @Test
     void refersOnlyToWhatItDefines() {
-        assertThat(document.findValuesAsString("$ref")).isNotEmpty().allSatisfy(reference ->
-                assertThat(document.at(reference.substring(1)).isMissingNode()).as(reference).isFalse());
+        assertThat(document.findValuesAsString("$ref"))
+                .isNotEmpty()
+                .allSatisfy(reference -> assertThat(
+                                document.at(reference.substring(1)).isMissingNode())
+                        .as(reference)
+                        .isFalse());
     }
 
     @Test
@@ -35,8 +43,10 @@ class ApiDocumentTest {
         JsonNode schemas = document.at("/components/schemas");
 
         assertThat(schemas.at("/TokenRequest/properties").propertyNames()).contains("expires_in");
-        assertThat(schemas.at("/TokenRequest/required").valueStream().map(JsonNode::asString)).containsExactlyInAnyOrder("name", "role");
-        assertThat(schemas.valueStream().flatMap(schema -> schema.path("properties").propertyNames().stream())).allMatch(name -> name.matches("[a-z0-9_]+"));
+        assertThat(schemas.at("/TokenRequest/required").valueStream().map(JsonNode::asString))
+                .containsExactlyInAnyOrder("name", "role");
+        assertThat(schemas.valueStream().flatMap(schema -> schema.path("properties").propertyNames().stream()))
+                .allMatch(name -> name.matches("[a-z0-9_]+"));
         assertThat(schemas.propertyNames()).doesNotContain("Caller", "JsonNode", "Paging");
     }
 }

@@ -1,11 +1,9 @@
-package dev.penstock.access;
+package dev.penstock.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.primitives.Bytes;
-import dev.penstock.testing.TestClient;
-import dev.penstock.testing.TestServer;
 import java.net.URLEncoder;
 import java.util.Base64;
 import org.springframework.security.web.csrf.CsrfToken;
@@ -14,52 +12,63 @@ import org.springframework.session.Session;
 import org.springframework.session.jdbc.JdbcIndexedSessionRepository;
 
 /** Keeps a session's cookie and posts forms, as a browser does. */
-final class Browser {
+public final class TestSession {
     private final TestServer server;
     private String cookie = "";
 
-    Browser(TestServer server) {
+    public TestSession(TestServer server) {
         this.server = server;
     }
 
     /** Gives where the sign-in leads. */
-    String signIn(String name, String password) {
-        return submit("/login", "username=" + URLEncoder.encode(name, UTF_8) + "&password=" + URLEncoder.encode(password, UTF_8));
+    public String signIn(String name, String password) {
+        return submit(
+                "/login",
+                "username=" + URLEncoder.encode(name, UTF_8) + "&password=" + URLEncoder.encode(password, UTF_8));
     }
 
-    String submit(String path, String form) {
-        
-        return path(remember(withCsrf().withHeader("Content-Type", "application/x-www-form-urlencoded").post(path, form)));
+    public String submit(String path, String form) {
+
+        return path(remember(withCsrf()
+                .withHeader("Content-Type", "application/x-www-form-urlencoded")
+                .post(path, form)));
     }
 
-    TestClient.Reply open(String path) {
+    public TestClient.Reply open(String path) {
         return remember(withoutCsrf().withHeader("Accept", "text/html").get(path));
     }
 
-    TestClient withoutCsrf() {
+    public TestClient withoutCsrf() {
         return cookie.isEmpty() ? server.anonymous() : server.anonymous().withHeader("Cookie", cookie);
     }
 
     /** The token that a page would carry, taken from the stored session. A mask of zeros leaves it as it is. */
-    TestClient withCsrf() {
+    public TestClient withCsrf() {
         remember(withoutCsrf().post("/logout"));
         String id = new String(Base64.getDecoder().decode(cookie.substring(cookie.indexOf('=') + 1)), UTF_8);
         Session session = server.bean(JdbcIndexedSessionRepository.class).findById(id);
-        byte[] token = session.<CsrfToken>getAttribute(HttpSessionCsrfTokenRepository.class.getName() + ".CSRF_TOKEN").getToken().getBytes(UTF_8);
-        return withoutCsrf().withHeader("X-CSRF-TOKEN", Base64.getUrlEncoder().encodeToString(Bytes.concat(new byte[token.length], token)));
+        byte[] token = session.<CsrfToken>getAttribute(HttpSessionCsrfTokenRepository.class.getName() + ".CSRF_TOKEN")
+                .getToken()
+                .getBytes(UTF_8);
+        return withoutCsrf()
+                .withHeader(
+                        "X-CSRF-TOKEN",
+                        Base64.getUrlEncoder().encodeToString(Bytes.concat(new byte[token.length], token)));
     }
 
-    String cookie() {
+    public String cookie() {
         return cookie;
     }
 
-    static String path(TestClient.Reply redirect) {
+    public static String path(TestClient.Reply redirect) {
         assertThat(redirect.status()).as("%s", redirect).isEqualTo(302);
         return redirect.header("Location").replaceFirst("^http://[^/]+", "");
     }
 
     private TestClient.Reply remember(TestClient.Reply reply) {
-        reply.headers().firstValue("Set-Cookie").ifPresent(set -> cookie = set.split(";")[0].replaceFirst("^[^=]*=$", ""));
+        reply.headers()
+                .firstValue("Set-Cookie")
+                .ifPresent(set -> cookie = set.split(";")[0].replaceFirst("^[^=]*=$", ""));
         return reply;
     }
 }

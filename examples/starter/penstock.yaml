@@ -1,0 +1,6 @@
+name: starter
+
+# schedules:
+#   nightly:
+#     cron: "30 2 * * *"
+#     timezone: UTC
