@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.penstock.script.standard.Urls;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -16,7 +17,6 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import org.apache.hc.core5.net.WWWFormCodec;
 
 /** An HTTP API on loopback that remembers what it was asked. */
 public final class TestApi implements AutoCloseable {
@@ -49,7 +49,7 @@ public final class TestApi implements AutoCloseable {
 
         public Map<String, String> params() {
             Map<String, String> params = new HashMap<>();
-            WWWFormCodec.parse(uri().getRawQuery(), UTF_8).forEach(pair -> params.put(pair.getName(), pair.getValue()));
+            Urls.params(uri()).forEach(pair -> params.put(pair.getName(), pair.getValue()));
             return params;
         }
 

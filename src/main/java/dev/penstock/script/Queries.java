@@ -1,0 +1,84 @@
+package dev.penstock.script;
+
+import dev.penstock.script.standard.JsonDecoder;
+import dev.penstock.script.standard.TimeFormats;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.Relation;
+import dev.penstock.starlark.Bytes;
+import dev.penstock.starlark.Dict;
+import dev.penstock.starlark.Layout;
+import dev.penstock.starlark.None;
+import dev.penstock.starlark.Numbers;
+import dev.penstock.starlark.StarlarkException;
+import dev.penstock.starlark.StarlarkList;
+import dev.penstock.starlark.StarlarkThread;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Answers {@code query(sql)} with a list of dicts. Values cross from the engine as text, which keeps every digit. */
+final class Queries {
+    private Queries() {}
+
+    static StarlarkList run(ScriptHost host, String sql) {
+        Relation relation = host.bind(sql);
+        List<Column> columns = relation.columns();
+        Layout names = Layout.of(Column.names(columns).stream().map(String::intern).toArray());
+        if (names.size() < columns.size()) {
+            throw new StarlarkException("query: two of the columns " + Column.names(columns) + " have one name. Rename one with AS");
+        }
+        String select = IntStream.range(0, columns.size())
+                .mapToObj(i -> carried("#" + (i + 1), columns.get(i).type()) + " AS c" + i)
+                .collect(Collectors.joining(", ", "SELECT ", " FROM " + relation.from()));
+        StarlarkList rows = new StarlarkList();
+        StarlarkThread thread = StarlarkThread.current();
+        thread.hold(rows);
+        host.session().forEachRow(select, texts -> {
+            Object[] values = new Object[columns.size()];
+            for (int i = 0; i < values.length; i++) {
+                String text = texts.get(i);
+                StarlarkThread.reserve(text == null ? 0 : text.length());
+                values[i] = text == null ? None.NONE : valueOf(text, columns.get(i));
+            }
+            rows.add(new Dict(names, values));
+            StarlarkThread.work(values.length);
+        });
+        thread.release();
+        return rows;
+    }
+
+    private static String carried(String column, DataType type) {
+        if (type == Scalar.BLOB) {
+            return "hex(" + column + ")";
+        }
+        return type.isNested() ? "to_json(" + column + ")" : column;
+    }
+
+    private static Object valueOf(String text, Column column) {
+        DataType type = column.type();
+        if (type.isNested() || type == Scalar.JSON) {
+            return JsonDecoder.decode(text, "query: a value of the column " + column.name());
+        } else if (type instanceof DataType.Decimal decimal) {
+            return decimal.scale() == 0 ? Numbers.integer(new BigInteger(text)) : new BigDecimal(text);
+        }
+        if (!(type instanceof Scalar scalar)) {
+            return text;
+        } else if (scalar.isInteger() || scalar == Scalar.BIGNUM) {
+            return text.length() < 19 ? Long.valueOf(text) : Numbers.integer(new BigInteger(text));
+        }
+        return switch (scalar) {
+            case BOOLEAN -> Boolean.valueOf(text);
+            case FLOAT, DOUBLE -> Double.valueOf(text.replace("inf", "Infinity").replace("nan", "NaN"));
+            case BLOB -> new Bytes(HexFormat.of().parseHex(text));
+            // Infinity, and years before 1 or after 9999, stay text.
+            case DATE, TIMESTAMP, TIMESTAMP_S, TIMESTAMP_MS, TIMESTAMP_NS, TIMESTAMPTZ, TIMESTAMPTZ_NS ->
+                TimeFormats.readIso(text).<Object>map(time -> time).orElse(text);
+            default -> text;
+        };
+    }
+}

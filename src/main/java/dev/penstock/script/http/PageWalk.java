@@ -1,0 +1,195 @@
+package dev.penstock.script.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import com.google.common.primitives.Longs;
+import dev.penstock.script.ScriptHost;
+import dev.penstock.script.standard.Texts;
+import dev.penstock.script.standard.Urls;
+import dev.penstock.starlark.Dict;
+import dev.penstock.starlark.Iteration;
+import dev.penstock.starlark.None;
+import dev.penstock.starlark.Sequence;
+import dev.penstock.starlark.StarlarkCallable;
+import dev.penstock.starlark.StarlarkException;
+import dev.penstock.starlark.Values;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One loop over a paged API's items. It asks for a page only when the script has taken the last item of the one before. */
+final class PageWalk extends Iteration {
+    private static final int MOST_EMPTY_PAGES = 25;
+
+    private final Paging paging;
+    private final Map<HashCode, Integer> pageNumbers = new HashMap<>();
+    private Page page;
+    private @Nullable Response response;
+    private Object[] items = {};
+    private int position;
+    private int emptyPages;
+    private boolean ended;
+
+    /** A request, with the JSON body that it was made from if the parameters go there. */
+    private record Page(Request request, Optional<Dict> body) {
+        Dict params() {
+            return body.orElseGet(() -> Urls.paramsDict(request.url()));
+        }
+
+        Page with(Dict params) {
+            if (body.isEmpty()) {
+                return new Page(request.at(Urls.withParams(request.url(), params)), body);
+            }
+            Dict merged = body.get().copy();
+            merged.putAll(params);
+            return new Page(request.with(request.method(), Optional.of(Request.Body.json(merged))), Optional.of(merged));
+        }
+
+        HashCode identity() {
+            return Hashing.murmur3_128()
+                    .newHasher()
+                    .putString(request.url().toString(), UTF_8)
+                    .putBytes(request.body().map(Request.Body::content).orElse(new byte[0]))
+                    .hash();
+        }
+    }
+
+    PageWalk(Paging paging) {
+        this.paging = paging;
+        this.page = new Page(paging.call().request(), paging.body());
+        if (paging.style().counts() && !page.params().contains(paging.parameter())) {
+            page = page.with(parameter(paging.style() == Paging.Style.PAGE ? 1L : 0L));
+        }
+    }
+
+    @Override
+    public @Nullable Object next() {
+        while (position == items.length && !ended) {
+            ended = !ScriptHost.traced(this::turn);
+        }
+        return ended ? null : items[position++];
+    }
+
+    /** Fetches the next page, or says that there is none. */
+    private boolean turn() {
+        Response last = response;
+        if (last != null) {
+            Page following = items.length == 0 ? afterEmpty(last) : after(last);
+            if (following == null) {
+                return false;
+            }
+            page = following;
+        }
+        Integer earlier = pageNumbers.putIfAbsent(page.identity(), pageNumbers.size() + 1);
+        if (earlier != null) {
+            throw loop("names as the next page the one that was fetched as page " + earlier + ", so its cursor or link repeats");
+        }
+        items = new Object[0];
+        response = paging.call().send(page.request);
+        items = paging.itemsOf(response).toArray();
+        position = 0;
+        emptyPages = items.length == 0 ? emptyPages + 1 : 0;
+        if (paging.style().counts() && last != null && Arrays.equals(last.reply().body(), response.reply().body())) {
+            throw loop("is the same as the page before, so the API ignores the parameter " + paging.parameter());
+        }
+        return true;
+    }
+
+    private @Nullable Page after(Response last) {
+        if (paging.style().counts()) {
+            Long current = Longs.tryParse(Texts.plain(Objects.requireNonNull(page.params().get(paging.parameter()))));
+            if (current == null) {
+                throw new StarlarkException("http.paginate: the parameter " + paging.parameter() + " must be a whole number");
+            }
+            return page.with(parameter(current + (paging.style() == Paging.Style.PAGE ? 1 : items.length)));
+        }
+        Object next = paging.next() == None.NONE ? last.reply().links().get("next") : Paging.pick(paging.next(), last);
+        if (next == null || next == None.NONE || next.equals("") || next.equals(false)) {
+            return null;
+        } else if (paging.style() == Paging.Style.CURSOR) {
+            return page.with(parameter(next));
+        } else if (next instanceof Dict params) {
+            // Without its cursor a request would start again from the first page.
+            return valuesOf(params).allMatch(value -> value == None.NONE || value.equals("")) ? null : page.with(params);
+        } else if (next instanceof String || next instanceof URI) {
+            return new Page(page.request.at(Urls.resolve(last.reply().request().url(), next.toString())), page.body);
+        }
+        throw new StarlarkException("http.paginate: next gave a value of type " + Values.typeName(next)
+                + ". It must give a dict of parameters, a URL or None; for a bare cursor, pass cursor_param");
+    }
+
+    /**
+     * An empty page is the end, unless the API itself names a new page: one that filters after paging has empty pages in
+     * the middle, and stopping there would lose rows.
+     */
+    private @Nullable Page afterEmpty(Response last) {
+        Page following;
+        try {
+            following = paging.style().counts() ? null : after(last);
+        } catch (StarlarkException e) {
+            if (e.kind() != StarlarkException.Kind.ERROR || e.getCause() != null) {
+                throw e;
+            }
+            // A function such as page["data"][-1]["id"] was not written for a page with no items.
+            return null;
+        }
+        if (following == null || pageNumbers.containsKey(following.identity()) || !isNamedBy(last, following)) {
+            return null;
+        }
+        if (emptyPages >= MOST_EMPTY_PAGES) {
+            ScriptHost.current().session().log().warn("http.paginate stopped after " + emptyPages + " empty pages in a row from "
+                    + page.request + ", though the last one names another.");
+            return null;
+        }
+        return following;
+    }
+
+    /** Whether the page came from the reply, and not from a function that counts for ever. */
+    private boolean isNamedBy(Response last, Page following) {
+        Dict before = page.params();
+        Dict after = following.params();
+        List<String> given = Stream.concat(leaves(last.json()), last.reply().headers().values().stream()).toList();
+        return !(paging.next() instanceof StarlarkCallable)
+                || given.stream().anyMatch(text -> text.contains("/") && following.request.url().toString().endsWith(text))
+                || Stream.of(after.toArray())
+                        .filter(name -> !Objects.equals(before.get(name), after.get(name)))
+                        .map(name -> Texts.plain(Objects.requireNonNull(after.get(name))))
+                        .anyMatch(given::contains);
+    }
+
+    private static Stream<String> leaves(Object value) {
+        if (value instanceof Dict dict) {
+            return valuesOf(dict).flatMap(PageWalk::leaves);
+        }
+        return value instanceof Sequence ? Stream.of() : Stream.of(Texts.plain(value));
+    }
+
+    private static Stream<Object> valuesOf(Dict dict) {
+        return IntStream.range(0, dict.size()).mapToObj(dict::valueAt);
+    }
+
+    private Dict parameter(Object value) {
+        return Dict.copyOf(Map.of(paging.parameter(), value));
+    }
+
+    private StarlarkException loop(String symptom) {
+        return new StarlarkException("http.paginate is in a loop: page " + pageNumbers.size() + " of " + page.request + " " + symptom);
+    }
+
+    @Override
+    protected void forEachReference(Consumer<Object> visitor) {
+        visitor.accept(paging);
+        visitor.accept(items);
+        Optional.ofNullable(response).ifPresent(visitor);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.penstock.script.http;
+
+import dev.penstock.script.standard.Urls;
+import dev.penstock.starlark.Dict;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Finds, by their names, the values in a request or a reply that the log must mask. */
+final class Secrets {
+    /** A shorter value, as in {@code key=name}, is more likely a word that the log should keep. */
+    private static final int SHORTEST = 6;
+
+    private static final Pattern SECRET_NAME = Pattern.compile(
+            "(?i)token|secret|passw|pwd|credential|signature|assertion|authorization|cookie|session|jwt"
+                    + "|(?:^|api|app|access|auth|client|license|private|subscription|functions)[_-]?key$"
+                    + "|(?:^|[_-])(?:auth|sig|appid)$");
+
+    /** A page's token is a place in a list, and there is one for each page. */
+    private static final Pattern OTHER_NAME = Pattern.compile("(?i)page|pagina|next|cursor|continu|sync|delta|skip|type$");
+
+    private static final Pattern SCHEME = Pattern.compile("(?i)^(?:bearer|basic|token|oauth|api-?key|ssws) +");
+
+    private static final Pattern PLAIN_NAME = Pattern.compile("(?i)^(?:accept|content-|user-agent$|format$)|version$");
+
+    private static final List<String> ISSUED = List.of("access_token", "refresh_token", "id_token", "accessToken", "refreshToken");
+
+    private Secrets() {}
+
+    static List<String> inRequest(URI url, Map<String, String> headers) {
+        List<String> secrets = new ArrayList<>();
+        Urls.params(url).forEach(pair -> add(secrets, pair.getName(), pair.getValue()));
+        headers.forEach((name, value) -> add(secrets, name, withoutScheme(value)));
+        return secrets;
+    }
+
+    /** In a connection's headers or parameters, where a key may go by any name. */
+    static List<String> inConnection(Map<String, String> values) {
+        return values.entrySet().stream()
+                .filter(entry -> SECRET_NAME.matcher(entry.getKey()).find()
+                        || (entry.getValue().length() >= SHORTEST && !PLAIN_NAME.matcher(entry.getKey()).find()))
+                .map(entry -> withoutScheme(entry.getValue()))
+                .toList();
+    }
+
+    /** In a form or a JSON object that a script sends. */
+    static List<String> inFields(Dict fields) {
+        List<String> secrets = new ArrayList<>();
+        fields.forEach((name, value) -> add(secrets, name.toString(), value));
+        return secrets;
+    }
+
+    /** In a JSON reply. Any other secret-looking field counts only after a POST, which is how a script signs in. */
+    static List<String> inReply(Dict fields, String method) {
+        List<String> secrets = method.equals("POST") ? inFields(fields) : new ArrayList<>();
+        ISSUED.forEach(name -> add(secrets, name, fields.get(name)));
+        return secrets;
+    }
+
+    private static String withoutScheme(String value) {
+        return SCHEME.matcher(value.strip()).replaceFirst("");
+    }
+
+    private static void add(List<String> secrets, String name, @Nullable Object value) {
+        if (value instanceof String text
+                && text.length() >= SHORTEST
+                && SECRET_NAME.matcher(name).find()
+                && !OTHER_NAME.matcher(name).find()) {
+            secrets.add(text);
+        }
+    }
+}

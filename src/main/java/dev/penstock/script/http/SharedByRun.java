@@ -1,0 +1,58 @@
+package dev.penstock.script.http;
+
+import dev.penstock.script.http.Credentials.OAuthClient;
+import dev.penstock.spi.Connector;
+import dev.penstock.spi.Grant;
+import dev.penstock.spi.WorkLog;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What the steps of a run have in common when they send requests. */
+final class SharedByRun {
+    /** A script that signs each request would otherwise make the log's masking ever slower. */
+    private static final int MOST_SECRETS = 500;
+
+    private final Set<Origin> granted;
+    private final Map<OAuthClient, AccessToken> tokens = new ConcurrentHashMap<>();
+    private final Map<String, OAuthClient> clientsByHeader = new ConcurrentHashMap<>();
+    private final Set<String> secrets = ConcurrentHashMap.newKeySet();
+
+    SharedByRun(Collection<Origin> granted) {
+        this.granted = Set.copyOf(granted);
+    }
+
+    static SharedByRun granted(Collection<Grant> connections) {
+        return new SharedByRun(connections.stream()
+                .filter(grant -> grant.connector().describe().can(Connector.Capability.HTTP))
+                .map(grant -> ((Api) grant.open()).origin())
+                .toList());
+    }
+
+    boolean isGranted(Origin origin) {
+        return granted.contains(origin);
+    }
+
+    AccessToken tokenOf(OAuthClient client) {
+        return tokens.computeIfAbsent(client, AccessToken::new);
+    }
+
+    void noteIssued(String token, OAuthClient client) {
+        clientsByHeader.put(Credentials.Fixed.bearer(token).header(), client);
+    }
+
+    /** The client whose token a script put in an {@code Authorization} header, so that it is still renewed. */
+    Optional<Credentials> issuerOf(String header) {
+        return Optional.ofNullable(clientsByHeader.get(header));
+    }
+
+    /** Masks what looks like a secret. */
+    void mask(String secret, WorkLog log) {
+        if (secrets.size() < MOST_SECRETS && !secrets.contains(secret)) {
+            log.addSecret(secret);
+            secrets.add(secret);
+        }
+    }
+}

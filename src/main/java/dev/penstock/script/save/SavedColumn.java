@@ -1,0 +1,91 @@
+package dev.penstock.script.save;
+
+import dev.penstock.script.standard.DurationValue;
+import dev.penstock.script.standard.JsonEncoder;
+import dev.penstock.script.standard.TimeValue;
+import dev.penstock.starlark.Bytes;
+import dev.penstock.starlark.None;
+import dev.penstock.starlark.Numbers;
+import dev.penstock.starlark.Printer;
+import dev.penstock.starlark.StarlarkException;
+import dev.penstock.starlark.Values;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one column's values: puts each in the current cells, and notes what its type must be able to hold. */
+final class SavedColumn {
+    final String name;
+    final Cells cells = new Cells();
+    final Contents contents = new Contents();
+    private @Nullable JsonEncoder json;
+
+    SavedColumn(String name) {
+        this.name = name;
+    }
+
+    /** Copies the value, so that the script may go on to change it, and gives the bytes of text that it took. */
+    int put(int row, Object value) {
+        int start = cells.textLength;
+        if (value instanceof String text) {
+            cells.putText(row, contents.note(Cells.TEXT), text);
+        } else if (value instanceof Long number) {
+            contents.noteInteger(number);
+            cells.put(row, Cells.INTEGER, number);
+        } else if (value instanceof BigDecimal number) {
+            putDecimal(row, number);
+        } else if (value instanceof Boolean bool) {
+            cells.put(row, contents.note(Cells.BOOLEAN), bool ? 1 : 0);
+        } else if (value instanceof Double number) {
+            cells.put(row, contents.note(Cells.FLOAT), Double.doubleToRawLongBits(number));
+        } else if (value != None.NONE) {
+            putOther(row, value);
+        }
+        return cells.textLength - start;
+    }
+
+    private void putDecimal(int row, BigDecimal number) {
+        int scale = number.scale();
+        contents.noteDigits(number);
+        if (scale >= 0 && scale <= Cells.WORD_DIGITS && number.precision() <= Cells.WORD_DIGITS) {
+            contents.note(Cells.DECIMAL);
+            cells.put(row, Cells.DECIMAL + scale, number.scaleByPowerOfTen(scale).longValue());
+        } else {
+            cells.putText(row, contents.note(Cells.LONG_NUMBER), Printer.str(number));
+        }
+    }
+
+    private void putOther(int row, Object value) {
+        int start = cells.textLength;
+        if (JsonEncoder.isNested(value)) {
+            if (json == null) {
+                json = new JsonEncoder(cells);
+            }
+            json.write(value);
+            cells.putWritten(row, contents.note(Cells.JSON), start);
+        } else if (value instanceof TimeValue time) {
+            putTime(row, time);
+        } else if (value instanceof Number big) {
+            contents.noteLongInteger();
+            putDecimal(row, Numbers.toDecimal(big));
+        } else if (value instanceof Bytes bytes) {
+            cells.write(bytes.array());
+            cells.putWritten(row, contents.note(Cells.BYTES), start);
+        } else if (value instanceof DurationValue) {
+            put(row, value.toString());
+        } else {
+            throw new StarlarkException("a value of type " + Values.typeName(value) + " cannot be stored");
+        }
+    }
+
+    private void putTime(int row, TimeValue value) {
+        long micros = value.time().toEpochSecond() * 1_000_000 + value.time().getNano() / 1000;
+        if (value.time().getNano() % 1000 != 0) {
+            // A timestamp would drop the nanoseconds.
+            put(row, value.toString());
+        } else if (value.form() == TimeValue.Form.DATE) {
+            cells.put(row, contents.note(Cells.DATE), value.time().toLocalDate().toEpochDay());
+        } else {
+            cells.put(row, contents.note(value.form() == TimeValue.Form.LOCAL ? Cells.TIMESTAMP : Cells.TIMESTAMPTZ), micros);
+        }
+    }
+}

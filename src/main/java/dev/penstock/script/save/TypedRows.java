@@ -1,0 +1,104 @@
+package dev.penstock.script.save;
+
+import dev.penstock.engine.Scans;
+import dev.penstock.spi.BatchReader;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Relation;
+import dev.penstock.spi.Scan;
+import dev.penstock.spi.Work;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/**
+ * Saved rows as the engine reads them, once, in their order.
+ *
+ * @param changes a sentence for each column whose values had to become text
+ */
+public record TypedRows(Relation relation, List<String> changes) {
+    /** The columns' cells hold the last rows, which follow those in the spill. */
+    static TypedRows of(List<SavedColumn> saved, Spill spill, int lastRows, Work work) throws IOException {
+        if (saved.isEmpty()) {
+            throw new PenstockException(ErrorCode.SCRIPT_FAILED, "Every saved row is an empty dict. A table needs a column.");
+        }
+        examine(saved, new Stretches(saved, spill, lastRows), work);
+        List<Column> columns = new ArrayList<>();
+        List<String> changes = new ArrayList<>();
+        for (SavedColumn column : saved) {
+            Contents contents = column.contents;
+            columns.add(new Column(column.name, contents.type()));
+            if (contents.has(Cells.BYTES) && !contents.isOnly(Cells.BYTES)) {
+                throw new PenstockException(
+                        ErrorCode.VALUE_LOST,
+                        "Column " + column.name + " holds " + contents.describe() + ". Save only bytes in it, or encode them as text.");
+            } else if (contents.type() == DataType.Scalar.VARCHAR && !contents.isOnly(Cells.TEXT)) {
+                changes.add(column.name + " became VARCHAR: its rows hold " + contents.describe());
+            }
+        }
+        Stretches stretches = new Stretches(saved, spill, lastRows);
+        BatchReader reader = new BatchReader(columns, work.allocator()) {
+            @Override
+            protected int fill(VectorSchemaRoot batch) throws IOException {
+                int rows = stretches.next();
+                for (int i = 0; i < saved.size() && rows > 0; i++) {
+                    Vectors.fill(batch.getVector(i), stretches.cells.get(i), rows, saved.get(i).contents);
+                }
+                return rows;
+            }
+
+            @Override
+            protected void closeReadSource() {}
+        };
+        return new TypedRows(Scans.relation(new Scan.Batches(reader, Scan.Pushed.NOTHING), columns, work), changes);
+    }
+
+    private static void examine(List<SavedColumn> saved, Stretches stretches, Work work) throws IOException {
+        List<SavedColumn> undecided = saved.stream().filter(column -> column.contents.needsExamining()).toList();
+        for (int rows = undecided.isEmpty() ? 0 : stretches.next(); rows > 0; rows = stretches.next()) {
+            work.cancellation().check();
+            for (SavedColumn column : undecided) {
+                Cells cells = stretches.cells.get(saved.indexOf(column));
+                for (int row = 0; row < rows; row++) {
+                    if (cells.kinds[row] != Cells.NULL) {
+                        column.contents.examine((Number) cells.valueAt(row));
+                    }
+                }
+            }
+        }
+    }
+
+    /** One pass over the rows. */
+    private static final class Stretches {
+        private final List<SavedColumn> saved;
+        private final Spill spill;
+        private final int lastRows;
+        private List<Cells> cells;
+        private int index;
+
+        Stretches(List<SavedColumn> saved, Spill spill, int lastRows) {
+            this.saved = saved;
+            this.spill = spill;
+            this.lastRows = lastRows;
+            this.cells = saved.stream().map(column -> new Cells()).toList();
+        }
+
+        /** Moves {@link #cells} on to the next stretch, and gives its number of rows, or zero at the end. */
+        int next() throws IOException {
+            int rows = index == spill.size() ? lastRows : 0;
+            if (index < spill.size()) {
+                rows = spill.read(index, cells);
+            } else {
+                cells = saved.stream().map(column -> column.cells).toList();
+            }
+            index++;
+            for (Cells column : cells) {
+                column.makeRoom(rows);
+            }
+            return rows;
+        }
+    }
+}
