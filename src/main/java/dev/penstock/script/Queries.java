@@ -28,9 +28,11 @@ final class Queries {
     static StarlarkList run(ScriptHost host, String sql) {
         Relation relation = host.bind(sql);
         List<Column> columns = relation.columns();
-        Layout names = Layout.of(Column.names(columns).stream().map(String::intern).toArray());
+        Layout names =
+                Layout.of(Column.names(columns).stream().map(String::intern).toArray());
         if (names.size() < columns.size()) {
-            throw new StarlarkException("query: two of the columns " + Column.names(columns) + " have one name. Rename one with AS");
+            throw new StarlarkException(
+                    "query: two of the columns " + Column.names(columns) + " have one name. Rename one with AS");
         }
         String select = IntStream.range(0, columns.size())
                 .mapToObj(i -> carried("#" + (i + 1), columns.get(i).type()) + " AS c" + i)

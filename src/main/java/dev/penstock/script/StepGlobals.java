@@ -1,12 +1,12 @@
 package dev.penstock.script;
 
+import dev.penstock.script.standard.DurationValue;
 import dev.penstock.starlark.Arguments;
 import dev.penstock.starlark.Builtin;
 import dev.penstock.starlark.None;
 import dev.penstock.starlark.Printer;
 import dev.penstock.starlark.Struct;
 import dev.penstock.starlark.Value;
-import dev.penstock.script.standard.DurationValue;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -18,18 +18,26 @@ public final class StepGlobals {
     private static final double LONGEST_WAIT_SECONDS = 86_400;
 
     public static final Map<String, Object> ALL = Map.of(
-            "abort", Builtin.of("abort(reason?)", (thread, arguments) -> {
-                throw new Abort(arguments.has(0) ? Printer.str(arguments.get(0)) : "");
-            }),
-            "sleep", ScriptHost.function("sleep(seconds)", (host, arguments) -> {
-                host.session().cancellation().sleep(waitOf(arguments, 0, Duration.ZERO));
-                return None.NONE;
-            }),
-            "getvariable", ScriptHost.function("getvariable(name, default?)", (host, arguments) ->
-                    orDefault(host.variable(arguments.string(0)), arguments)),
+            "abort",
+                    Builtin.of("abort(reason?)", (thread, arguments) -> {
+                        throw new Abort(arguments.has(0) ? Printer.str(arguments.get(0)) : "");
+                    }),
+            "sleep",
+                    ScriptHost.function("sleep(seconds)", (host, arguments) -> {
+                        host.session().cancellation().sleep(waitOf(arguments, 0, Duration.ZERO));
+                        return None.NONE;
+                    }),
+            "getvariable",
+                    ScriptHost.function(
+                            "getvariable(name, default?)",
+                            (host, arguments) -> orDefault(host.variable(arguments.string(0)), arguments)),
             "query", ScriptHost.function("query(sql, /)", (host, arguments) -> Queries.run(host, arguments.string(0))),
-            "env", Struct.module("env", ScriptHost.function("env.get(name, default?)", (host, arguments) ->
-                    orDefault(host.environment(arguments.string(0)), arguments))),
+            "env",
+                    Struct.module(
+                            "env",
+                            ScriptHost.function(
+                                    "env.get(name, default?)",
+                                    (host, arguments) -> orDefault(host.environment(arguments.string(0)), arguments))),
             "incremental", new CallersCursor());
 
     /** What {@code abort()} throws. It passes through the interpreter unchanged. */

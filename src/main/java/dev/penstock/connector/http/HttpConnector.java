@@ -33,7 +33,11 @@ import tools.jackson.databind.JsonNode;
 @AutoService(Connector.class)
 public final class HttpConnector implements Connector {
     private static final Setting BASE_URL = Setting.of(
-            "base_url", TEXT, "Such as https://api.example.com/v2. Credentials go only to its scheme, host and port.", REQUIRED, ADDRESS);
+            "base_url",
+            TEXT,
+            "Such as https://api.example.com/v2. Credentials go only to its scheme, host and port.",
+            REQUIRED,
+            ADDRESS);
     private static final Setting HEADERS =
             Setting.of("headers", JSON, "Headers for every request, as an object, such as an API key.", SECRET);
     private static final Setting PARAMS =
@@ -42,10 +46,13 @@ public final class HttpConnector implements Connector {
             Setting.of("token", TEXT, "A bearer token.", SECRET).withAliases("bearer_token", "bearer");
     private static final Setting USER =
             Setting.of("user", TEXT, "The user, for basic authentication.").withAliases("username");
-    private static final Setting PASSWORD = Setting.of("password", TEXT, "The password, for basic authentication.", SECRET);
-    private static final Setting TOKEN_URL = Setting.of("token_url", TEXT, "Where an OAuth client gets its tokens.", ADDRESS);
+    private static final Setting PASSWORD =
+            Setting.of("password", TEXT, "The password, for basic authentication.", SECRET);
+    private static final Setting TOKEN_URL =
+            Setting.of("token_url", TEXT, "Where an OAuth client gets its tokens.", ADDRESS);
     private static final Setting CLIENT_ID = Setting.of("client_id", TEXT, "The OAuth client's ID.");
-    private static final Setting CLIENT_SECRET = Setting.of("client_secret", TEXT, "The OAuth client's secret.", SECRET);
+    private static final Setting CLIENT_SECRET =
+            Setting.of("client_secret", TEXT, "The OAuth client's secret.", SECRET);
     private static final Setting SCOPE = Setting.of("scope", TEXT, "The OAuth scopes, with spaces between them.");
     private static final Setting TOKEN_PARAMS = Setting.of(
             "token_params", JSON, "More fields for the OAuth token request, as an object, such as audience.", SECRET);
@@ -53,7 +60,18 @@ public final class HttpConnector implements Connector {
             "http",
             "HTTP API",
             "A base URL and credentials for scripts: a bearer token, basic authentication or an OAuth client.",
-            List.of(BASE_URL, HEADERS, PARAMS, TOKEN, USER, PASSWORD, TOKEN_URL, CLIENT_ID, CLIENT_SECRET, SCOPE, TOKEN_PARAMS),
+            List.of(
+                    BASE_URL,
+                    HEADERS,
+                    PARAMS,
+                    TOKEN,
+                    USER,
+                    PASSWORD,
+                    TOKEN_URL,
+                    CLIENT_ID,
+                    CLIENT_SECRET,
+                    SCOPE,
+                    TOKEN_PARAMS),
             Set.of(Capability.HTTP),
             Set.of());
 
@@ -64,7 +82,8 @@ public final class HttpConnector implements Connector {
 
     @Override
     public Api open(Settings settings) {
-        return new Api(url(settings, BASE_URL), object(settings, HEADERS), object(settings, PARAMS), credentials(settings));
+        return new Api(
+                url(settings, BASE_URL), object(settings, HEADERS), object(settings, PARAMS), credentials(settings));
     }
 
     @Override
@@ -81,7 +100,8 @@ public final class HttpConnector implements Connector {
         List<Credentials> given = new ArrayList<>();
         find(settings, TOKEN).map(Credentials.Fixed::bearer).ifPresent(given::add);
         if (hasAny(settings, USER, PASSWORD)) {
-            given.add(Credentials.Fixed.basic(find(settings, USER).orElse(""), find(settings, PASSWORD).orElse("")));
+            given.add(Credentials.Fixed.basic(
+                    find(settings, USER).orElse(""), find(settings, PASSWORD).orElse("")));
         }
         if (hasAny(settings, TOKEN_URL, CLIENT_ID, CLIENT_SECRET, SCOPE, TOKEN_PARAMS)) {
             Map<String, String> fields = new HashMap<>(object(settings, TOKEN_PARAMS));
@@ -90,7 +110,8 @@ public final class HttpConnector implements Connector {
                     url(settings, TOKEN_URL), settings.get(CLIENT_ID), settings.get(CLIENT_SECRET), fields, true));
         }
         if (given.size() > 1) {
-            throw invalid("Give one kind of credentials: token, or user and password, or token_url, client_id and client_secret.");
+            throw invalid(
+                    "Give one kind of credentials: token, or user and password, or token_url, client_id and client_secret.");
         }
         return given.stream().findFirst();
     }
@@ -110,13 +131,16 @@ public final class HttpConnector implements Connector {
             URI url = Urls.parse(text);
             Origin.of(url);
             boolean hasQuery = url.getRawQuery() != null && setting.equals(BASE_URL);
-            if (!hasQuery && url.getRawFragment() == null && !url.getRawAuthority().contains("@")) {
+            if (!hasQuery
+                    && url.getRawFragment() == null
+                    && !url.getRawAuthority().contains("@")) {
                 return url;
             }
         } catch (StarlarkException | PenstockException e) {
             throw invalid(setting.name() + " must be a URL that starts with http:// or https:// and a host.");
         }
-        throw invalid(setting.name() + " cannot hold a user, a query or a fragment. Use the properties user, password and params.");
+        throw invalid(setting.name()
+                + " cannot hold a user, a query or a fragment. Use the properties user, password and params.");
     }
 
     private static Map<String, String> object(Settings settings, Setting setting) {

@@ -59,7 +59,9 @@ final class Programs {
         } else if (!path.endsWith(".star") || path.startsWith("models/")) {
             throw new StarlarkException("cannot load " + written + ": a library is a .star file outside models/");
         } else if (!files.has(path)) {
-            String suggestion = files.has("lib/" + path) ? " Did you mean lib/" + path + "?" : Suggestions.didYouMean(path, files.paths());
+            String suggestion = files.has("lib/" + path)
+                    ? " Did you mean lib/" + path + "?"
+                    : Suggestions.didYouMean(path, files.paths());
             throw new StarlarkException("cannot load " + written + ": the project has no such file." + suggestion);
         }
         return path;

@@ -82,13 +82,14 @@ final class ScriptAnalysis {
             program.literalArguments("query").forEach(sql -> readQuery(file, sql));
             return Optional.of(program);
         } catch (SyntaxException e) {
-            e.problems().forEach(problem -> problems.add(new Problem(
-                    problem.file(),
-                    problem.line(),
-                    problem.column(),
-                    problem.message().matches("undefined name save\\b.*")
-                            ? "save is not visible in a library. Take it as a parameter: def fetch(save, ...)"
-                            : problem.message())));
+            e.problems()
+                    .forEach(problem -> problems.add(new Problem(
+                            problem.file(),
+                            problem.line(),
+                            problem.column(),
+                            problem.message().matches("undefined name save\\b.*")
+                                    ? "save is not visible in a library. Take it as a parameter: def fetch(save, ...)"
+                                    : problem.message())));
         } catch (PenstockException e) {
             problems.add(Problem.of(e, Location.startOf(file)));
         }

@@ -111,7 +111,10 @@ final class ScriptRun {
         List<StarlarkException.Frame> frames = error.frames();
         Location place = frames.isEmpty()
                 ? model.location()
-                : new Location(frames.get(0).file(), frames.get(0).line(), frames.get(0).column());
+                : new Location(
+                        frames.get(0).file(),
+                        frames.get(0).line(),
+                        frames.get(0).column());
         if (cancellation.isCancelled()) {
             log.info("The script was stopped at " + place + ".");
             cancellation.check();
@@ -119,7 +122,8 @@ final class ScriptRun {
         ErrorCode code = error.getCause() instanceof PenstockException cause
                 ? cause.code()
                 : error.kind() == StarlarkException.Kind.CANCELLED ? ErrorCode.CANCELLED : ErrorCode.SCRIPT_FAILED;
-        String stack = frames.size() > 1 ? error.trace().substring(error.summary().length()) : "";
+        String stack =
+                frames.size() > 1 ? error.trace().substring(error.summary().length()) : "";
         return new PenstockException(code, place, error.getMessage() + stack);
     }
 }

@@ -28,11 +28,15 @@ record SourceFunction(String file, String name) {
                 .filter(path -> definition.matcher(files.text(path)).find())
                 .toList();
         if (defining.size() > 1) {
-            throw call.source().error(String.join(" and ", defining) + " each define " + name + ". Rename one, or move it to lib/" + name + ".star.");
+            throw call.source()
+                    .error(String.join(" and ", defining) + " each define " + name + ". Rename one, or move it to lib/"
+                            + name + ".star.");
         } else if (defining.isEmpty()) {
-            List<String> names = libraries.stream().map(Files::getNameWithoutExtension).toList();
-            throw call.source().error("No file in lib/ defines the function " + name + ". Write def " + name + "(save, ...) in lib/"
-                    + name + ".star." + Suggestions.didYouMean(name, names));
+            List<String> names =
+                    libraries.stream().map(Files::getNameWithoutExtension).toList();
+            throw call.source()
+                    .error("No file in lib/ defines the function " + name + ". Write def " + name
+                            + "(save, ...) in lib/" + name + ".star." + Suggestions.didYouMean(name, names));
         }
         return new SourceFunction(defining.get(0), name);
     }
@@ -45,15 +49,19 @@ record SourceFunction(String file, String name) {
         } else {
             List<Parameter> rest = parameters.subList(1, parameters.size());
             List<String> names = rest.stream().map(Parameter::name).toList();
-            boolean takesAny = parameters.stream().anyMatch(parameter -> parameter.name().startsWith("**"));
+            boolean takesAny =
+                    parameters.stream().anyMatch(parameter -> parameter.name().startsWith("**"));
             call.config().keySet().stream()
                     .filter(key -> !takesAny && !names.contains(key))
                     .forEach(key -> messages.add("config has " + key + ", but " + name + " in " + file
                             + " has no such parameter after save." + Suggestions.didYouMean(key, names)));
             rest.stream()
                     .filter(parameter -> parameter.required() && !call.config().containsKey(parameter.name()))
-                    .forEach(parameter -> messages.add(name + " in " + file + " needs " + parameter.name() + ". Add it under config."));
+                    .forEach(parameter -> messages.add(
+                            name + " in " + file + " needs " + parameter.name() + ". Add it under config."));
         }
-        return messages.stream().map(message -> Problem.at(call.source().location(), message)).toList();
+        return messages.stream()
+                .map(message -> Problem.at(call.source().location(), message))
+                .toList();
     }
 }

@@ -76,7 +76,8 @@ final class AccessToken implements Value.Operand {
         JsonNode fields = fields(reply);
         String text = fields.path("access_token").asString("");
         if (text.isBlank()) {
-            throw new PenstockException(ErrorCode.INVALID_DATA, reply.summary() + ", but not with JSON that has an access_token.");
+            throw new PenstockException(
+                    ErrorCode.INVALID_DATA, reply.summary() + ", but not with JSON that has an access_token.");
         }
         caller.log().addSecret(text);
         double life = Math.min(fields.path("expires_in").asDouble(USUAL_LIFE_SECONDS), 1e6);

@@ -1,8 +1,8 @@
 package dev.penstock.script.http;
 
+import dev.penstock.redact.Redactor;
 import dev.penstock.script.standard.Urls;
 import dev.penstock.spi.Cancellation;
-import dev.penstock.redact.Redactor;
 import dev.penstock.spi.Link;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.WorkLog;
@@ -11,12 +11,13 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** An open {@code http} connection: a base URL, and what each request to its origin carries. */
-public record Api(URI baseUrl, Map<String, String> headers, Map<String, String> params, Optional<Credentials> credentials)
+public record Api(
+        URI baseUrl, Map<String, String> headers, Map<String, String> params, Optional<Credentials> credentials)
         implements Link {
     private static final Duration TEST_TIME = Duration.ofSeconds(14);
 
@@ -74,7 +75,8 @@ public record Api(URI baseUrl, Map<String, String> headers, Map<String, String> 
         };
         Sender sender = new Sender(cancellation, log, new SharedByRun(List.of(origin())), Sender.MOST_REPLY_BYTES);
         Request request = Request.to("GET", baseUrl, Optional.of(this), new Patience(TEST_TIME, 0, Duration.ZERO));
-        try (Cancellation.Registration ignored = cancellation.cancelAfter(TEST_TIME, origin() + " did not answer in time.")) {
+        try (Cancellation.Registration ignored =
+                cancellation.cancelAfter(TEST_TIME, origin() + " did not answer in time.")) {
             Reply reply = sender.send(request);
             if (reply.status() == 401 || reply.status() == 403 || reply.status() >= 500) {
                 throw reply.failure("");

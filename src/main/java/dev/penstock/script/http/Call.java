@@ -82,7 +82,8 @@ record Call(Request request, boolean check, Optional<Charset> encoding) {
     private static Api api(Grant grant, Arguments arguments) {
         Connector.Description description = grant.connector().describe();
         if (!description.can(Connector.Capability.HTTP)) {
-            throw arguments.error("the connection " + grant.name() + " is of type " + description.type() + ", not http");
+            throw arguments.error(
+                    "the connection " + grant.name() + " is of type " + description.type() + ", not http");
         }
         return (Api) grant.open();
     }
@@ -109,13 +110,16 @@ record Call(Request request, boolean check, Optional<Charset> encoding) {
         } else if (auth instanceof Sequence pair && pair.size() == 2) {
             return Optional.of(sender.basic(Texts.plain(pair.elementAt(0)), Texts.plain(pair.elementAt(1))));
         } else if (auth != None.NONE) {
-            String text = arguments.as(position, String.class, "a token, or a user and a password").strip();
+            String text = arguments
+                    .as(position, String.class, "a token, or a user and a password")
+                    .strip();
             header = text.contains(" ") ? text : Fixed.bearer(text).header();
         } else if (header == null && url.getUserInfo() != null) {
             String[] user = url.getUserInfo().split(":", 2);
             return Optional.of(sender.basic(user[0], user.length > 1 ? user[1] : ""));
         }
-        return Optional.ofNullable(header).map(given -> sender.run().issuerOf(given).orElseGet(() -> new Fixed(given)));
+        return Optional.ofNullable(header)
+                .map(given -> sender.run().issuerOf(given).orElseGet(() -> new Fixed(given)));
     }
 
     private static Optional<Body> body(Arguments arguments, int options, Sender sender) {
@@ -152,9 +156,12 @@ record Call(Request request, boolean check, Optional<Charset> encoding) {
 
     private static Optional<Charset> encoding(Arguments arguments, int position) {
         try {
-            return arguments.has(position) ? Optional.of(Charset.forName(arguments.string(position))) : Optional.empty();
+            return arguments.has(position)
+                    ? Optional.of(Charset.forName(arguments.string(position)))
+                    : Optional.empty();
         } catch (IllegalArgumentException e) {
-            throw arguments.error(arguments.string(position) + " is not an encoding. Write it like utf-8 or windows-1252");
+            throw arguments.error(
+                    arguments.string(position) + " is not an encoding. Write it like utf-8 or windows-1252");
         }
     }
 }

@@ -34,7 +34,8 @@ final class Exchange {
     Exchange(Request request, URI url, Map<String, String> headers, int mostBytes) {
         this.request = request;
         this.mostBytes = mostBytes;
-        // The host that is dialled is the one that the origin was judged by, and not another parser's reading of the URL.
+        // The host that is dialled is the one that the origin was judged by, and not another parser's reading of the
+        // URL.
         Origin origin = Origin.of(url);
         message = new HttpUriRequestBase(request.method(), URI.create("/"));
         message.setScheme(origin.scheme());
@@ -58,13 +59,14 @@ final class Exchange {
         Cancellation deadline = new Cancellation();
         try (Cancellation.Registration cancel = cancellation.onCancel(message::cancel);
                 Cancellation.Registration expire = deadline.onCancel(message::cancel);
-                Cancellation.Registration timer = deadline.cancelAfter(request.patience().timeout(), "")) {
+                Cancellation.Registration timer =
+                        deadline.cancelAfter(request.patience().timeout(), "")) {
             return policy.client().execute(message, this::read);
         } catch (IOException | IllegalStateException e) {
             cancellation.check();
             if (deadline.isCancelled()) {
-                throw new SocketTimeoutException(
-                        "no whole reply came within the timeout of " + Durations.format(request.patience().timeout()));
+                throw new SocketTimeoutException("no whole reply came within the timeout of "
+                        + Durations.format(request.patience().timeout()));
             }
             throw e;
         }
@@ -102,7 +104,8 @@ final class Exchange {
         if (bytes > mostBytes) {
             throw new PenstockException(
                     ErrorCode.TOO_LARGE,
-                    "The reply to " + request + " is larger than the limit of " + (mostBytes >> 20) + " MB. Ask for smaller pages.");
+                    "The reply to " + request + " is larger than the limit of " + (mostBytes >> 20)
+                            + " MB. Ask for smaller pages.");
         }
         StarlarkThread.reserve(bytes);
     }

@@ -18,14 +18,24 @@ public final class HttpModules {
     public static final Map<String, Object> ALL = Map.of(
             "http",
             Struct.module(
-                    "http", verb("get"), verb("head"), verb("post"), verb("put"), verb("patch"), verb("delete"),
+                    "http",
+                    verb("get"),
+                    verb("head"),
+                    verb("post"),
+                    verb("put"),
+                    verb("patch"),
+                    verb("delete"),
                     ScriptHost.function(Paging.DECLARATION, Paging::read)),
             "oauth",
             Struct.module(
                     "oauth",
-                    ScriptHost.function("oauth.token(token_url, client_id, client_secret, scope?, *, params?)", HttpModules::token),
-                    ScriptHost.function("oauth.basic_auth(user, password)", (host, arguments) ->
-                            Sender.of(host).basic(arguments.string(0), arguments.string(1)).header())));
+                    ScriptHost.function(
+                            "oauth.token(token_url, client_id, client_secret, scope?, *, params?)", HttpModules::token),
+                    ScriptHost.function(
+                            "oauth.basic_auth(user, password)",
+                            (host, arguments) -> Sender.of(host)
+                                    .basic(arguments.string(0), arguments.string(1))
+                                    .header())));
 
     private HttpModules() {}
 
@@ -49,7 +59,8 @@ public final class HttpModules {
         }
         Sender sender = Sender.of(host);
         AccessToken token = sender.run()
-                .tokenOf(new OAuthClient(Urls.parse(arguments.string(0)), arguments.string(1), arguments.string(2), fields, false));
+                .tokenOf(new OAuthClient(
+                        Urls.parse(arguments.string(0)), arguments.string(1), arguments.string(2), fields, false));
         // Wrong credentials should fail at this line, and not where the token is first used.
         token.text(sender);
         return token;

@@ -52,7 +52,8 @@ final class PageWalk extends Iteration {
             }
             Dict merged = body.get().copy();
             merged.putAll(params);
-            return new Page(request.with(request.method(), Optional.of(Request.Body.json(merged))), Optional.of(merged));
+            return new Page(
+                    request.with(request.method(), Optional.of(Request.Body.json(merged))), Optional.of(merged));
         }
 
         HashCode identity() {
@@ -92,14 +93,17 @@ final class PageWalk extends Iteration {
         }
         Integer earlier = pageNumbers.putIfAbsent(page.identity(), pageNumbers.size() + 1);
         if (earlier != null) {
-            throw loop("names as the next page the one that was fetched as page " + earlier + ", so its cursor or link repeats");
+            throw loop("names as the next page the one that was fetched as page " + earlier
+                    + ", so its cursor or link repeats");
         }
         items = new Object[0];
         response = paging.call().send(page.request);
         items = paging.itemsOf(response).toArray();
         position = 0;
         emptyPages = items.length == 0 ? emptyPages + 1 : 0;
-        if (paging.style().counts() && last != null && Arrays.equals(last.reply().body(), response.reply().body())) {
+        if (paging.style().counts()
+                && last != null
+                && Arrays.equals(last.reply().body(), response.reply().body())) {
             throw loop("is the same as the page before, so the API ignores the parameter " + paging.parameter());
         }
         return true;
@@ -107,9 +111,11 @@ final class PageWalk extends Iteration {
 
     private @Nullable Page after(Response last) {
         if (paging.style().counts()) {
-            Long current = Longs.tryParse(Texts.plain(Objects.requireNonNull(page.params().get(paging.parameter()))));
+            Long current = Longs.tryParse(
+                    Texts.plain(Objects.requireNonNull(page.params().get(paging.parameter()))));
             if (current == null) {
-                throw new StarlarkException("http.paginate: the parameter " + paging.parameter() + " must be a whole number");
+                throw new StarlarkException(
+                        "http.paginate: the parameter " + paging.parameter() + " must be a whole number");
             }
             return page.with(parameter(current + (paging.style() == Paging.Style.PAGE ? 1 : items.length)));
         }
@@ -120,7 +126,9 @@ final class PageWalk extends Iteration {
             return page.with(parameter(next));
         } else if (next instanceof Dict params) {
             // Without its cursor a request would start again from the first page.
-            return valuesOf(params).allMatch(value -> value == None.NONE || value.equals("")) ? null : page.with(params);
+            return valuesOf(params).allMatch(value -> value == None.NONE || value.equals(""))
+                    ? null
+                    : page.with(params);
         } else if (next instanceof String || next instanceof URI) {
             return new Page(page.request.at(Urls.resolve(last.reply().request().url(), next.toString())), page.body);
         }
@@ -147,8 +155,11 @@ final class PageWalk extends Iteration {
             return null;
         }
         if (emptyPages >= MOST_EMPTY_PAGES) {
-            ScriptHost.current().session().log().warn("http.paginate stopped after " + emptyPages + " empty pages in a row from "
-                    + page.request + ", though the last one names another.");
+            ScriptHost.current()
+                    .session()
+                    .log()
+                    .warn("http.paginate stopped after " + emptyPages + " empty pages in a row from " + page.request
+                            + ", though the last one names another.");
             return null;
         }
         return following;
@@ -158,9 +169,12 @@ final class PageWalk extends Iteration {
     private boolean isNamedBy(Response last, Page following) {
         Dict before = page.params();
         Dict after = following.params();
-        List<String> given = Stream.concat(leaves(last.json()), last.reply().headers().values().stream()).toList();
+        List<String> given = Stream.concat(leaves(last.json()), last.reply().headers().values().stream())
+                .toList();
         return !(paging.next() instanceof StarlarkCallable)
-                || given.stream().anyMatch(text -> text.contains("/") && following.request.url().toString().endsWith(text))
+                || given.stream()
+                        .anyMatch(text -> text.contains("/")
+                                && following.request.url().toString().endsWith(text))
                 || Stream.of(after.toArray())
                         .filter(name -> !Objects.equals(before.get(name), after.get(name)))
                         .map(name -> Texts.plain(Objects.requireNonNull(after.get(name))))
@@ -183,7 +197,8 @@ final class PageWalk extends Iteration {
     }
 
     private StarlarkException loop(String symptom) {
-        return new StarlarkException("http.paginate is in a loop: page " + pageNumbers.size() + " of " + page.request + " " + symptom);
+        return new StarlarkException(
+                "http.paginate is in a loop: page " + pageNumbers.size() + " of " + page.request + " " + symptom);
     }
 
     @Override

@@ -32,8 +32,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Paging(Call call, Object items, Object next, Style style, String parameter, Optional<Dict> body)
         implements StarlarkIterable {
-    static final String DECLARATION = "http.paginate(url, items?, next?, *, page_param?, offset_param?, cursor_param?, method?, in_body?, "
-            + Call.OPTIONS + ")";
+    static final String DECLARATION =
+            "http.paginate(url, items?, next?, *, page_param?, offset_param?, cursor_param?, method?, in_body?, "
+                    + Call.OPTIONS + ")";
 
     private static final int FIRST_STYLE = 3;
     private static final int METHOD = 6;
@@ -60,7 +61,8 @@ record Paging(Call call, Object items, Object next, Style style, String paramete
                 throw arguments.wrongType(position, "a path such as \"result.items\", or a function of the page");
             }
         }
-        int[] named = IntStream.range(FIRST_STYLE, METHOD).filter(arguments::has).toArray();
+        int[] named =
+                IntStream.range(FIRST_STYLE, METHOD).filter(arguments::has).toArray();
         Style style = named.length == 0 ? Style.FOLLOW : Style.values()[named[0] - FIRST_STYLE];
         if (named.length > 1 || (style.counts() && arguments.has(2)) || (style == Style.CURSOR && !arguments.has(2))) {
             throw arguments.error("pass one of: next; next with cursor_param; page_param; offset_param");
@@ -70,7 +72,8 @@ record Paging(Call call, Object items, Object next, Style style, String paramete
             throw arguments.error("the method must be GET or POST");
         }
         if (!arguments.bool(OPTIONS + Call.CHECK, true)) {
-            throw arguments.error("a page that fails cannot be passed over, so check=False is not allowed. Loop over http.get");
+            throw arguments.error(
+                    "a page that fails cannot be passed over, so check=False is not allowed. Loop over http.get");
         }
         return new Paging(
                 Call.read(method, true, host, arguments, OPTIONS),
@@ -78,7 +81,9 @@ record Paging(Call call, Object items, Object next, Style style, String paramete
                 arguments.get(2),
                 style,
                 named.length == 0 ? "" : arguments.string(named[0]),
-                arguments.bool(IN_BODY, false) ? Optional.of(arguments.dict(OPTIONS + Call.JSON).copy()) : Optional.empty());
+                arguments.bool(IN_BODY, false)
+                        ? Optional.of(arguments.dict(OPTIONS + Call.JSON).copy())
+                        : Optional.empty());
     }
 
     Sequence itemsOf(Response response) {
@@ -93,9 +98,12 @@ record Paging(Call call, Object items, Object next, Style style, String paramete
         } else if (found == None.NONE && page != None.NONE) {
             return new StarlarkList();
         }
-        throw new StarlarkException("http.paginate: the reply to " + response.reply().request()
-                + " has no list at items=" + Printer.brief(usual ? "data" : items) + ". It is "
-                + (page instanceof Dict dict ? "an object with the keys " + Printer.brief(StarlarkList.of(dict.toArray())) : "of type " + Values.typeName(page)));
+        throw new StarlarkException(
+                "http.paginate: the reply to " + response.reply().request()
+                        + " has no list at items=" + Printer.brief(usual ? "data" : items) + ". It is "
+                        + (page instanceof Dict dict
+                                ? "an object with the keys " + Printer.brief(StarlarkList.of(dict.toArray()))
+                                : "of type " + Values.typeName(page)));
     }
 
     /** What a path or a function finds in a page; null if the path leads nowhere. */
@@ -104,7 +112,10 @@ record Paging(Call call, Object items, Object next, Style style, String paramete
             return at(response.json(), path);
         }
         boolean wantsResponse = selector instanceof StarlarkFunction function
-                && function.parameters().stream().filter(StarlarkFunction.Parameter::required).count() > 1;
+                && function.parameters().stream()
+                                .filter(StarlarkFunction.Parameter::required)
+                                .count()
+                        > 1;
         return wantsResponse
                 ? StarlarkThread.current().call(selector, response.json(), response)
                 : StarlarkThread.current().call(selector, response.json());

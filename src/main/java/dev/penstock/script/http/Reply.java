@@ -2,6 +2,9 @@ package dev.penstock.script.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
 import dev.penstock.script.standard.Urls;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.PenstockException;
@@ -14,9 +17,6 @@ import java.util.Objects;
 import java.util.Optional;
 import org.apache.hc.client5.http.utils.DateUtils;
 import org.apache.hc.core5.http.impl.EnglishReasonPhraseCatalog;
-import com.google.common.base.Ascii;
-import com.google.re2j.Matcher;
-import com.google.re2j.Pattern;
 
 /**
  * A whole reply, decompressed.
@@ -43,7 +43,8 @@ record Reply(Request request, int status, Map<String, String> headers, byte[] bo
         for (Matcher link = LINK.matcher(header("link").orElse("")); link.find(); ) {
             Matcher relation = RELATION.matcher(link.group(2));
             if (relation.find()) {
-                for (String name : Objects.toString(relation.group(1), relation.group(2)).split(" ")) {
+                for (String name :
+                        Objects.toString(relation.group(1), relation.group(2)).split(" ")) {
                     links.putIfAbsent(Ascii.toLowerCase(name), Urls.resolve(request.url(), link.group(1)));
                 }
             }
@@ -65,7 +66,8 @@ record Reply(Request request, int status, Map<String, String> headers, byte[] bo
     }
 
     String summary() {
-        String phrase = status >= 100 && status < 600 ? EnglishReasonPhraseCatalog.INSTANCE.getReason(status, null) : null;
+        String phrase =
+                status >= 100 && status < 600 ? EnglishReasonPhraseCatalog.INSTANCE.getReason(status, null) : null;
         return request + " answered " + status + (phrase == null ? "" : " " + phrase);
     }
 

@@ -1,10 +1,10 @@
 package dev.penstock.script.http;
 
 import com.google.common.base.Ascii;
-import dev.penstock.spi.ErrorCode;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.script.standard.JsonEncoder;
 import dev.penstock.script.standard.Urls;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
 import dev.penstock.starlark.Bytes;
 import dev.penstock.starlark.Dict;
 import java.net.URI;
@@ -37,11 +37,14 @@ record Request(
 
     record Body(String type, byte[] content) {
         static Body json(Object value) {
-            return new Body("application/json", Bytes.utf8(JsonEncoder.encode(value)).array());
+            return new Body(
+                    "application/json", Bytes.utf8(JsonEncoder.encode(value)).array());
         }
 
         static Body form(Dict fields) {
-            return new Body("application/x-www-form-urlencoded", Bytes.utf8(Urls.form(fields)).array());
+            return new Body(
+                    "application/x-www-form-urlencoded",
+                    Bytes.utf8(Urls.form(fields)).array());
         }
     }
 
@@ -56,12 +59,14 @@ record Request(
     /** The value is never quoted, as it may be a secret. */
     static void checkHeader(String name, String value) {
         if (!HEADER_NAME.matcher(name).matches() || RESERVED.contains(Ascii.toLowerCase(name))) {
-            throw new PenstockException(ErrorCode.INVALID_REQUEST, "A request cannot set a header named \"" + name + "\".");
+            throw new PenstockException(
+                    ErrorCode.INVALID_REQUEST, "A request cannot set a header named \"" + name + "\".");
         }
         if (!HEADER_VALUE.matcher(value.strip()).matches()) {
             throw new PenstockException(
                     ErrorCode.INVALID_REQUEST,
-                    "The header " + name + " holds a line break or a character outside Latin-1. Encode its value first.");
+                    "The header " + name
+                            + " holds a line break or a character outside Latin-1. Encode its value first.");
         }
     }
 

@@ -68,7 +68,9 @@ final class Response implements Value {
             return None.NONE;
         }
         String subject = "the reply to " + reply.request();
-        return charset().equals(UTF_8) ? JsonDecoder.decode(reply.body(), subject) : JsonDecoder.decode(text(), subject);
+        return charset().equals(UTF_8)
+                ? JsonDecoder.decode(reply.body(), subject)
+                : JsonDecoder.decode(text(), subject);
     }
 
     private String text() {
@@ -76,7 +78,10 @@ final class Response implements Value {
         if (decoded == null) {
             StarlarkThread.reserve(reply.body().length);
             try {
-                decoded = charset().newDecoder().decode(ByteBuffer.wrap(reply.body())).toString();
+                decoded = charset()
+                        .newDecoder()
+                        .decode(ByteBuffer.wrap(reply.body()))
+                        .toString();
             } catch (CharacterCodingException e) {
                 throw new StarlarkException("the reply to " + reply.request() + " is not " + charset()
                         + " text. Pass its encoding, as in encoding=\"windows-1252\", or read .content");
@@ -87,7 +92,9 @@ final class Response implements Value {
     }
 
     private Charset charset() {
-        return encoding.or(() -> reply.header("content-type").map(ContentType::parseLenient).map(ContentType::getCharset))
+        return encoding.or(() -> reply.header("content-type")
+                        .map(ContentType::parseLenient)
+                        .map(ContentType::getCharset))
                 .orElse(UTF_8);
     }
 

@@ -19,19 +19,25 @@ import org.jspecify.annotations.Nullable;
 record ResponseHeaders(Map<String, String> byLowerCase) implements Value.Keyed, Value.Sized, StarlarkIterable {
     private static final Struct METHODS = Struct.module(
             "headers",
-            Builtin.of("get(name, default?)", (thread, arguments) -> Objects.requireNonNullElse(
-                    ((ResponseHeaders) arguments.receiver()).get(arguments.string(0)), arguments.get(1))),
+            Builtin.of(
+                    "get(name, default?)",
+                    (thread, arguments) -> Objects.requireNonNullElse(
+                            ((ResponseHeaders) arguments.receiver()).get(arguments.string(0)), arguments.get(1))),
             listing("keys()", Map.Entry::getKey),
             listing("values()", Map.Entry::getValue),
             listing("items()", header -> Tuple.of(header.getKey(), header.getValue())));
 
     private static Builtin listing(String declaration, Function<Map.Entry<String, String>, Object> element) {
-        return Builtin.of(declaration, (thread, arguments) -> StarlarkList.of(
-                ((ResponseHeaders) arguments.receiver()).byLowerCase.entrySet().stream().map(element).toArray()));
+        return Builtin.of(
+                declaration,
+                (thread, arguments) -> StarlarkList.of(((ResponseHeaders) arguments.receiver())
+                        .byLowerCase.entrySet().stream().map(element).toArray()));
     }
 
     static long bytesOf(Map<String, String> headers) {
-        return headers.values().stream().mapToLong(value -> 150L + value.length()).sum();
+        return headers.values().stream()
+                .mapToLong(value -> 150L + value.length())
+                .sum();
     }
 
     @Override

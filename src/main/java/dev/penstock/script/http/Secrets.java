@@ -14,19 +14,21 @@ final class Secrets {
     /** A shorter value, as in {@code key=name}, is more likely a word that the log should keep. */
     private static final int SHORTEST = 6;
 
-    private static final Pattern SECRET_NAME = Pattern.compile(
-            "(?i)token|secret|passw|pwd|credential|signature|assertion|authorization|cookie|session|jwt"
+    private static final Pattern SECRET_NAME =
+            Pattern.compile("(?i)token|secret|passw|pwd|credential|signature|assertion|authorization|cookie|session|jwt"
                     + "|(?:^|api|app|access|auth|client|license|private|subscription|functions)[_-]?key$"
                     + "|(?:^|[_-])(?:auth|sig|appid)$");
 
     /** A page's token is a place in a list, and there is one for each page. */
-    private static final Pattern OTHER_NAME = Pattern.compile("(?i)page|pagina|next|cursor|continu|sync|delta|skip|type$");
+    private static final Pattern OTHER_NAME =
+            Pattern.compile("(?i)page|pagina|next|cursor|continu|sync|delta|skip|type$");
 
     private static final Pattern SCHEME = Pattern.compile("(?i)^(?:bearer|basic|token|oauth|api-?key|ssws) +");
 
     private static final Pattern PLAIN_NAME = Pattern.compile("(?i)^(?:accept|content-|user-agent$|format$)|version$");
 
-    private static final List<String> ISSUED = List.of("access_token", "refresh_token", "id_token", "accessToken", "refreshToken");
+    private static final List<String> ISSUED =
+            List.of("access_token", "refresh_token", "id_token", "accessToken", "refreshToken");
 
     private Secrets() {}
 
@@ -41,7 +43,8 @@ final class Secrets {
     static List<String> inConnection(Map<String, String> values) {
         return values.entrySet().stream()
                 .filter(entry -> SECRET_NAME.matcher(entry.getKey()).find()
-                        || (entry.getValue().length() >= SHORTEST && !PLAIN_NAME.matcher(entry.getKey()).find()))
+                        || (entry.getValue().length() >= SHORTEST
+                                && !PLAIN_NAME.matcher(entry.getKey()).find()))
                 .map(entry -> withoutScheme(entry.getValue()))
                 .toList();
     }

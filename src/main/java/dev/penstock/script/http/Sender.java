@@ -1,11 +1,11 @@
 package dev.penstock.script.http;
 
 import com.google.common.base.Ascii;
+import dev.penstock.script.EgressPolicy;
 import dev.penstock.script.ScriptHost;
 import dev.penstock.script.http.Credentials.Fixed;
 import dev.penstock.script.http.Credentials.OAuthClient;
 import dev.penstock.script.standard.Urls;
-import dev.penstock.script.EgressPolicy;
 import dev.penstock.spi.Cancellation;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.PenstockException;
@@ -75,16 +75,23 @@ record Sender(Cancellation cancellation, WorkLog log, SharedByRun run, int mostR
                 problem = reply.summary();
                 wait = reply.retryAfter().orElse(wait);
                 if (reply.retryAfter().isPresent() && wait.compareTo(LONGEST_RETRY_AFTER) > 0) {
-                    throw reply.failure(" It asks for a wait of " + wait.toMinutes() + " minutes; a step waits at most 60.");
+                    throw reply.failure(
+                            " It asks for a wait of " + wait.toMinutes() + " minutes; a step waits at most 60.");
                 }
             } catch (IOException e) {
                 problem = request + " failed: " + explain(e);
                 if (tries > patience.retries() || isLasting(e)) {
-                    throw new PenstockException(ErrorCode.UNAVAILABLE, problem + (tries > 1 ? ", after " + tries + " tries." : "."));
+                    throw new PenstockException(
+                            ErrorCode.UNAVAILABLE, problem + (tries > 1 ? ", after " + tries + " tries." : "."));
                 }
             }
             log.warn(String.format(
-                    Locale.ROOT, "%s. Retry %d of %d in %.1f s.", problem, tries, patience.retries(), wait.toMillis() / 1e3));
+                    Locale.ROOT,
+                    "%s. Retry %d of %d in %.1f s.",
+                    problem,
+                    tries,
+                    patience.retries(),
+                    wait.toMillis() / 1e3));
             cancellation.sleep(wait);
         }
     }
@@ -98,12 +105,14 @@ record Sender(Cancellation cancellation, WorkLog log, SharedByRun run, int mostR
                 return reply;
             }
             request = request.at(Urls.resolve(request.url(), location.get()));
-            boolean becomesGet = reply.status() == 303 || (reply.status() < 303 && request.method().equals("POST"));
+            boolean becomesGet = reply.status() == 303
+                    || (reply.status() < 303 && request.method().equals("POST"));
             if (becomesGet && !request.method().equals("HEAD")) {
                 request = request.with("GET", Optional.empty());
             }
         }
-        throw new PenstockException(ErrorCode.REJECTED, first + " was redirected more than " + MOST_REDIRECTS + " times.");
+        throw new PenstockException(
+                ErrorCode.REJECTED, first + " was redirected more than " + MOST_REDIRECTS + " times.");
     }
 
     private Reply exchange(Request request) throws IOException {
@@ -112,7 +121,8 @@ record Sender(Cancellation cancellation, WorkLog log, SharedByRun run, int mostR
         if (!isHome && request.body().isPresent()) {
             throw new PenstockException(
                     ErrorCode.FORBIDDEN,
-                    request.home() + " leads on to " + origin + ". A request's body is not sent to another origin: call that one directly.");
+                    request.home() + " leads on to " + origin
+                            + ". A request's body is not sent to another origin: call that one directly.");
         }
         Optional<Api> api = request.api().filter(named -> named.origin().equals(origin));
         Map<String, String> headers = Request.newHeaders();

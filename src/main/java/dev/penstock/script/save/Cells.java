@@ -79,7 +79,8 @@ final class Cells extends OutputStream {
 
     private static byte[] utf8(String value) {
         try {
-            Utf8.encodedLength(value);
+            // Unlike getBytes, which would write a question mark, this refuses what is not text.
+            StarlarkThread.reserve(Utf8.encodedLength(value));
         } catch (IllegalArgumentException e) {
             throw new StarlarkException("the text holds half of a surrogate pair, which cannot be stored");
         }

@@ -11,7 +11,8 @@ import java.util.stream.IntStream;
 
 /** What a column has held, and so the type that holds all of it exactly. */
 final class Contents {
-    private static final int NUMBERS = 1 << Cells.INTEGER | 1 << Cells.FLOAT | 1 << Cells.LONG_NUMBER | 1 << Cells.DECIMAL;
+    private static final int NUMBERS =
+            1 << Cells.INTEGER | 1 << Cells.FLOAT | 1 << Cells.LONG_NUMBER | 1 << Cells.DECIMAL;
 
     /** The engine's fastest decimal. Its spare digits also save widening the column with each larger value. */
     private static final int USUAL_PRECISION = 18;
@@ -20,12 +21,30 @@ final class Contents {
 
     /** By kind: the type of a column that holds nothing else, and what a report calls such values. */
     private static final List<Scalar> TYPES = List.of(
-            Scalar.NULL, Scalar.BOOLEAN, Scalar.BIGINT, Scalar.DOUBLE, Scalar.DATE, Scalar.TIMESTAMP, Scalar.TIMESTAMPTZ,
-            Scalar.VARCHAR, Scalar.JSON, Scalar.BLOB);
+            Scalar.NULL,
+            Scalar.BOOLEAN,
+            Scalar.BIGINT,
+            Scalar.DOUBLE,
+            Scalar.DATE,
+            Scalar.TIMESTAMP,
+            Scalar.TIMESTAMPTZ,
+            Scalar.VARCHAR,
+            Scalar.JSON,
+            Scalar.BLOB);
 
     private static final List<String> NAMES = List.of(
-            "None", "booleans", "numbers", "numbers", "dates", "times with no zone", "times with a zone", "text",
-            "nested values", "bytes", "numbers", "numbers");
+            "None",
+            "booleans",
+            "numbers",
+            "numbers",
+            "dates",
+            "times with no zone",
+            "times with a zone",
+            "text",
+            "nested values",
+            "bytes",
+            "numbers",
+            "numbers");
 
     private int kinds;
     private long lowest;
@@ -78,20 +97,26 @@ final class Contents {
             double nearest = number.doubleValue();
             fitsDouble = Double.isFinite(nearest)
                     && Numbers.toDecimal(number)
-                                    .compareTo(number instanceof Long ? new BigDecimal(nearest) : Numbers.toDecimal(nearest))
+                                    .compareTo(
+                                            number instanceof Long
+                                                    ? new BigDecimal(nearest)
+                                                    : Numbers.toDecimal(nearest))
                             == 0;
         }
     }
 
     DataType type() {
         if (!isMixOfNumbers()) {
-            return Integer.bitCount(kinds) > 1 ? Scalar.VARCHAR : TYPES.get(Integer.numberOfTrailingZeros(kinds) % Integer.SIZE);
+            return Integer.bitCount(kinds) > 1
+                    ? Scalar.VARCHAR
+                    : TYPES.get(Integer.numberOfTrailingZeros(kinds) % Integer.SIZE);
         } else if (needsExamining() && fitsDouble) {
             return Scalar.DOUBLE;
         } else if (!fitsDecimal || precision() > DataType.Decimal.MAX_PRECISION) {
             return Scalar.VARCHAR;
         }
-        long roomy = precision() <= USUAL_PRECISION ? USUAL_PRECISION : Math.max(precision(), USUAL_WHOLE_DIGITS + scale);
+        long roomy =
+                precision() <= USUAL_PRECISION ? USUAL_PRECISION : Math.max(precision(), USUAL_WHOLE_DIGITS + scale);
         return new DataType.Decimal((int) Math.min(roomy, DataType.Decimal.MAX_PRECISION), (int) scale);
     }
 
@@ -99,7 +124,11 @@ final class Contents {
     String describe() {
         return isMixOfNumbers()
                 ? "numbers that no numeric type holds exactly"
-                : IntStream.range(0, NAMES.size()).filter(this::has).mapToObj(NAMES::get).distinct().collect(joining(" and "));
+                : IntStream.range(0, NAMES.size())
+                        .filter(this::has)
+                        .mapToObj(NAMES::get)
+                        .distinct()
+                        .collect(joining(" and "));
     }
 
     private boolean isMixOfNumbers() {
@@ -107,7 +136,9 @@ final class Contents {
     }
 
     private long precision() {
-        int integerDigits = Math.max(BigDecimal.valueOf(lowest).precision(), BigDecimal.valueOf(highest).precision());
+        int integerDigits = Math.max(
+                BigDecimal.valueOf(lowest).precision(),
+                BigDecimal.valueOf(highest).precision());
         return Math.max(wholeDigits, has(Cells.INTEGER) ? integerDigits : 0) + scale;
     }
 }

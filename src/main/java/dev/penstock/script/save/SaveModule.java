@@ -21,7 +21,8 @@ public final class SaveModule {
     private static final Builtin ROWS = Builtin.of("save.rows(rows)", (thread, arguments) -> {
         Values.forEach(thread, arguments.iterable(0), row -> {
             if (!(row instanceof Dict dict)) {
-                throw arguments.error("got a " + Values.typeName(row) + " among the rows, want dict. For one row, call save.row");
+                throw arguments.error(
+                        "got a " + Values.typeName(row) + " among the rows, want dict. For one row, call save.row");
             }
             save((SavedRows) arguments.receiver(), dict, thread);
         });
@@ -41,7 +42,8 @@ public final class SaveModule {
         try {
             rows.add(row);
         } catch (StarlarkException e) {
-            throw new StarlarkException(e.kind(), "save: row " + (rows.count() + 1) + ": " + e.getMessage(), e.getCause());
+            throw new StarlarkException(
+                    e.kind(), "save: row " + (rows.count() + 1) + ": " + e.getMessage(), e.getCause());
         }
         thread.allowSteps(STEPS_PER_ROW);
     }

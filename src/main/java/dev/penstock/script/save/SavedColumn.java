@@ -48,7 +48,8 @@ final class SavedColumn {
         contents.noteDigits(number);
         if (scale >= 0 && scale <= Cells.WORD_DIGITS && number.precision() <= Cells.WORD_DIGITS) {
             contents.note(Cells.DECIMAL);
-            cells.put(row, Cells.DECIMAL + scale, number.scaleByPowerOfTen(scale).longValue());
+            cells.put(
+                    row, Cells.DECIMAL + scale, number.scaleByPowerOfTen(scale).longValue());
         } else {
             cells.putText(row, contents.note(Cells.LONG_NUMBER), Printer.str(number));
         }
@@ -85,7 +86,10 @@ final class SavedColumn {
         } else if (value.form() == TimeValue.Form.DATE) {
             cells.put(row, contents.note(Cells.DATE), value.time().toLocalDate().toEpochDay());
         } else {
-            cells.put(row, contents.note(value.form() == TimeValue.Form.LOCAL ? Cells.TIMESTAMP : Cells.TIMESTAMPTZ), micros);
+            cells.put(
+                    row,
+                    contents.note(value.form() == TimeValue.Form.LOCAL ? Cells.TIMESTAMP : Cells.TIMESTAMPTZ),
+                    micros);
         }
     }
 }

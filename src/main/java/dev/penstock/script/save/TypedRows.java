@@ -23,7 +23,8 @@ public record TypedRows(Relation relation, List<String> changes) {
     /** The columns' cells hold the last rows, which follow those in the spill. */
     static TypedRows of(List<SavedColumn> saved, Spill spill, int lastRows, Work work) throws IOException {
         if (saved.isEmpty()) {
-            throw new PenstockException(ErrorCode.SCRIPT_FAILED, "Every saved row is an empty dict. A table needs a column.");
+            throw new PenstockException(
+                    ErrorCode.SCRIPT_FAILED, "Every saved row is an empty dict. A table needs a column.");
         }
         examine(saved, new Stretches(saved, spill, lastRows), work);
         List<Column> columns = new ArrayList<>();
@@ -34,7 +35,8 @@ public record TypedRows(Relation relation, List<String> changes) {
             if (contents.has(Cells.BYTES) && !contents.isOnly(Cells.BYTES)) {
                 throw new PenstockException(
                         ErrorCode.VALUE_LOST,
-                        "Column " + column.name + " holds " + contents.describe() + ". Save only bytes in it, or encode them as text.");
+                        "Column " + column.name + " holds " + contents.describe()
+                                + ". Save only bytes in it, or encode them as text.");
             } else if (contents.type() == DataType.Scalar.VARCHAR && !contents.isOnly(Cells.TEXT)) {
                 changes.add(column.name + " became VARCHAR: its rows hold " + contents.describe());
             }
@@ -57,7 +59,9 @@ public record TypedRows(Relation relation, List<String> changes) {
     }
 
     private static void examine(List<SavedColumn> saved, Stretches stretches, Work work) throws IOException {
-        List<SavedColumn> undecided = saved.stream().filter(column -> column.contents.needsExamining()).toList();
+        List<SavedColumn> undecided = saved.stream()
+                .filter(column -> column.contents.needsExamining())
+                .toList();
         for (int rows = undecided.isEmpty() ? 0 : stretches.next(); rows > 0; rows = stretches.next()) {
             work.cancellation().check();
             for (SavedColumn column : undecided) {

@@ -44,7 +44,9 @@ final class Vectors {
         for (int row = 0; row < rows; row++) {
             ends[row + 1] = ends[row] + (cells.kinds[row] == Cells.NULL ? 0 : cells.lengthAt(row));
         }
-        bytesOf(vector.getOffsetBuffer(), ends.length * Integer.BYTES).asIntBuffer().put(ends);
+        bytesOf(vector.getOffsetBuffer(), ends.length * Integer.BYTES)
+                .asIntBuffer()
+                .put(ends);
         vector.getDataBuffer().setBytes(0, cells.text, 0, cells.textLength);
         vector.setLastSet(rows - 1);
     }

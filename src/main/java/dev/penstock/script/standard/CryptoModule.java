@@ -36,8 +36,10 @@ final class CryptoModule {
             hmac("hmac_sha256", "HmacSHA256"),
             hmac("hmac_sha512", "HmacSHA512"),
             digest("rsa_sha256(private_key, message, encoding?)", 2, CryptoModule::signWithRsa),
-            Builtin.of("crypto.base64_encode(data, url_safe?)", (thread, arguments) ->
-                    spell(Texts.bytes(arguments, 0), arguments.bool(1, false) ? "base64url" : "base64", arguments)),
+            Builtin.of(
+                    "crypto.base64_encode(data, url_safe?)",
+                    (thread, arguments) -> spell(
+                            Texts.bytes(arguments, 0), arguments.bool(1, false) ? "base64url" : "base64", arguments)),
             Builtin.of("crypto.base64_decode(text, binary?)", CryptoModule::decodeBase64),
             Builtin.of("crypto.hex(data)", (thread, arguments) -> spell(Texts.bytes(arguments, 0), "hex", arguments)),
             Builtin.of("crypto.uuid()", (thread, arguments) -> UUID.randomUUID().toString()),
@@ -51,7 +53,9 @@ final class CryptoModule {
 
     private static Builtin hash(String name, String algorithm) {
         return digest(
-                name + "(data, encoding?)", 1, arguments -> MessageDigest.getInstance(algorithm).digest(input(arguments, 0)));
+                name + "(data, encoding?)",
+                1,
+                arguments -> MessageDigest.getInstance(algorithm).digest(input(arguments, 0)));
     }
 
     private static Builtin hmac(String name, String algorithm) {
@@ -65,15 +69,18 @@ final class CryptoModule {
     }
 
     private static Builtin digest(String declaration, int encodingPosition, Digest digest) {
-        return Builtin.of("crypto." + declaration, (thread, arguments) ->
-                spell(compute(digest, arguments), arguments.string(encodingPosition, "hex"), arguments));
+        return Builtin.of(
+                "crypto." + declaration,
+                (thread, arguments) ->
+                        spell(compute(digest, arguments), arguments.string(encodingPosition, "hex"), arguments));
     }
 
     private static byte[] compute(Digest digest, Arguments arguments) {
         try {
             return digest.of(arguments);
         } catch (GeneralSecurityException | IllegalArgumentException e) {
-            throw arguments.error("the key cannot be read. An RSA key must be PEM text that starts with BEGIN PRIVATE KEY");
+            throw arguments.error(
+                    "the key cannot be read. An RSA key must be PEM text that starts with BEGIN PRIVATE KEY");
         }
     }
 

@@ -54,7 +54,8 @@ final class CsvModule {
                 StarlarkThread.work(names == null ? record.getFieldCount() : names.size());
             }
         } catch (CsvParseException e) {
-            throw arguments.error(e.getMessage() + ": " + Throwables.getRootCause(e).getMessage());
+            throw arguments.error(
+                    e.getMessage() + ": " + Throwables.getRootCause(e).getMessage());
         }
         thread.release();
         return rows;
@@ -102,7 +103,8 @@ final class CsvModule {
                 out.writeRecord(names.stream().map(Texts::plain).toList());
             }
             for (Object row : rows) {
-                out.writeRecord(cells(row, names, arguments).stream().map(Texts::plain).toList());
+                out.writeRecord(
+                        cells(row, names, arguments).stream().map(Texts::plain).toList());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

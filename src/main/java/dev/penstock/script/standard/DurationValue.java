@@ -112,7 +112,9 @@ public record DurationValue(Duration duration) implements Value.Operand, Value.O
         for (Unit unit : UNITS) {
             if (name.equals(unit.name + "s")) {
                 BigDecimal count = over(BigDecimal.valueOf(unit.length.toNanos()));
-                return unit.length.getSeconds() > 0 ? Double.valueOf(count.doubleValue()) : Numbers.toInteger(count, RoundingMode.DOWN);
+                return unit.length.getSeconds() > 0
+                        ? Double.valueOf(count.doubleValue())
+                        : Numbers.toInteger(count, RoundingMode.DOWN);
             }
         }
         return null;

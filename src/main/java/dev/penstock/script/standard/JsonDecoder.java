@@ -82,8 +82,11 @@ public final class JsonDecoder {
             return value;
         } catch (JacksonException e) {
             TokenStreamLocation at = e.getLocation();
-            String place = at == null || at.getLineNr() < 1 ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
-            // What follows these marks is a piece of the document, which may be a piece of a secret, or Jackson's advice.
+            String place = at == null || at.getLineNr() < 1
+                    ? ""
+                    : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
+            // What follows these marks is a piece of the document, which may be a piece of a secret, or Jackson's
+            // advice.
             String cause = e.getOriginalMessage().split(" ['(]|:", 2)[0];
             throw new StarlarkException(subject + " is not valid JSON" + place + ": " + cause);
         } catch (NumberFormatException e) {
@@ -112,12 +115,12 @@ public final class JsonDecoder {
         StarlarkList list = new StarlarkList();
         thread.hold(list);
         try {
-        for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; token = parser.nextToken()) {
-            thread.step();
-            list.add(value(token, place));
-        }
+            for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; token = parser.nextToken()) {
+                thread.step();
+                list.add(value(token, place));
+            }
         } finally {
-        thread.release();
+            thread.release();
         }
         return list;
     }
@@ -132,12 +135,12 @@ public final class JsonDecoder {
         int count = 0;
         thread.hold(values);
         try {
-        while (count < values.length && parser.nextName(shape.names[count])) {
-            values[count] = value(parser.nextToken(), shape.places[count]);
-            count++;
-        }
+            while (count < values.length && parser.nextName(shape.names[count])) {
+                values[count] = value(parser.nextToken(), shape.places[count]);
+                count++;
+            }
         } finally {
-        thread.release();
+            thread.release();
         }
         if (count == values.length && parser.nextToken() == JsonToken.END_OBJECT) {
             return new Dict(shape.layout, values);
@@ -154,12 +157,12 @@ public final class JsonDecoder {
         Place inner = new Place();
         thread.hold(dict);
         try {
-        for (; parser.currentToken() == JsonToken.PROPERTY_NAME; parser.nextToken()) {
-            thread.step();
-            dict.put(parser.currentName(), value(parser.nextToken(), inner));
-        }
+            for (; parser.currentToken() == JsonToken.PROPERTY_NAME; parser.nextToken()) {
+                thread.step();
+                dict.put(parser.currentName(), value(parser.nextToken(), inner));
+            }
         } finally {
-        thread.release();
+            thread.release();
         }
         Shape shape = place.visited && dict.size() <= MOST_SHAPE_KEYS ? shapeOf(dict.toArray()) : null;
         place.visited = true;
@@ -176,7 +179,9 @@ public final class JsonDecoder {
         Shape shape = shapes.get(Arrays.asList(keys));
         if (shape == null && shapes.size() < MOST_SHAPES && Arrays.stream(keys).allMatch(JsonDecoder::isPlain)) {
             shape = new Shape(
-                    Layout.of(Arrays.stream(keys).map(key -> ((String) key).intern()).toArray()),
+                    Layout.of(Arrays.stream(keys)
+                            .map(key -> ((String) key).intern())
+                            .toArray()),
                     new SerializableString[keys.length],
                     new Place[keys.length]);
             Arrays.setAll(shape.names, i -> new SerializedString((String) keys[i]));

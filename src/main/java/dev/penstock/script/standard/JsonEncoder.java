@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.io.Writer;
 import java.util.Comparator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.PrettyPrinter;
@@ -20,7 +21,6 @@ import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.util.DefaultIndenter;
 import tools.jackson.core.util.DefaultPrettyPrinter;
 import tools.jackson.core.util.Separators;
-import org.jspecify.annotations.Nullable;
 
 /** Writes Starlark values as JSON, with every digit, and keys in the dict's own order. */
 public final class JsonEncoder {

@@ -60,7 +60,9 @@ final class RegexMatch implements Value.Keyed {
     }
 
     Tuple groups() {
-        return Tuple.of(IntStream.range(1, bounds.length / 2).mapToObj(i -> get((long) i)).toArray());
+        return Tuple.of(IntStream.range(1, bounds.length / 2)
+                .mapToObj(i -> get((long) i))
+                .toArray());
     }
 
     private Dict namedGroups() {

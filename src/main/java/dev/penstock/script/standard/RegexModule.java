@@ -76,7 +76,8 @@ final class RegexModule {
     }
 
     private static Object found(RegexMatch match) {
-        Object[] groups = match.groups().asList().stream().map(RegexModule::orEmpty).toArray();
+        Object[] groups =
+                match.groups().asList().stream().map(RegexModule::orEmpty).toArray();
         return groups.length == 0 ? match.get(0L) : groups.length == 1 ? groups[0] : Tuple.of(groups);
     }
 
@@ -116,9 +117,10 @@ final class RegexModule {
         for (Matcher reference = REFERENCE.matcher(template); reference.find(); end = reference.end()) {
             out.append(template, end, reference.start());
             String group = reference.group(1) == null ? reference.group(2) : reference.group(1);
-            out.append(group == null
-                    ? ESCAPES.getOrDefault(reference.group(3), "")
-                    : orEmpty(match.get(group.matches("\\d{1,9}") ? Long.valueOf(group) : group)));
+            out.append(
+                    group == null
+                            ? ESCAPES.getOrDefault(reference.group(3), "")
+                            : orEmpty(match.get(group.matches("\\d{1,9}") ? Long.valueOf(group) : group)));
         }
         out.append(template, end, template.length());
     }

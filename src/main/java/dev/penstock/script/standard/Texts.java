@@ -3,9 +3,9 @@ package dev.penstock.script.standard;
 import dev.penstock.starlark.Arguments;
 import dev.penstock.starlark.Bytes;
 import dev.penstock.starlark.Dict;
-import dev.penstock.starlark.StarlarkList;
 import dev.penstock.starlark.None;
 import dev.penstock.starlark.Printer;
+import dev.penstock.starlark.StarlarkList;
 import dev.penstock.starlark.TextBuilder;
 import java.io.Writer;
 

@@ -78,13 +78,15 @@ public final class TimeFormats {
     }
 
     static String format(ZonedDateTime time, String pattern) {
-        return WRITERS.get(pattern).format(time.getZone().equals(ZoneOffset.UTC) ? time.withZoneSameInstant(ZoneId.of("UTC")) : time);
+        return WRITERS.get(pattern)
+                .format(time.getZone().equals(ZoneOffset.UTC) ? time.withZoneSameInstant(ZoneId.of("UTC")) : time);
     }
 
     private static TimeValue timeOf(TemporalAccessor parsed, @Nullable ZoneId otherwise) {
         LocalDate date = LocalDate.from(parsed);
         LocalTime time = parsed.query(TemporalQueries.localTime());
-        if (time == null && (parsed.isSupported(ChronoField.HOUR_OF_AMPM) || parsed.isSupported(ChronoField.MINUTE_OF_HOUR))) {
+        if (time == null
+                && (parsed.isSupported(ChronoField.HOUR_OF_AMPM) || parsed.isSupported(ChronoField.MINUTE_OF_HOUR))) {
             throw new DateTimeException("The time of day is incomplete");
         }
         ZoneId named = parsed.query(TemporalQueries.zone());
@@ -99,7 +101,10 @@ public final class TimeFormats {
     }
 
     private static LoadingCache<String, DateTimeFormatter> cache(boolean reading) {
-        return Caffeine.newBuilder().maximumSize(200).executor(Runnable::run).build(pattern -> translate(pattern, reading));
+        return Caffeine.newBuilder()
+                .maximumSize(200)
+                .executor(Runnable::run)
+                .build(pattern -> translate(pattern, reading));
     }
 
     private static DateTimeFormatter translate(String pattern, boolean reading) {
@@ -109,9 +114,11 @@ public final class TimeFormats {
         }
         String whole = pattern.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S");
         // Numbers that touch need their full width; elsewhere 3/4/2027 is read too.
-        boolean narrow = reading && !Pattern.compile("%[YymdHIMS]%[YymdHIMSf]").matcher(whole).find();
+        boolean narrow = reading
+                && !Pattern.compile("%[YymdHIMS]%[YymdHIMSf]").matcher(whole).find();
         DateTimeFormatterBuilder format = new DateTimeFormatterBuilder().parseCaseInsensitive();
-        for (String piece : PIECE.matcher(whole).results().map(MatchResult::group).toList()) {
+        for (String piece :
+                PIECE.matcher(whole).results().map(MatchResult::group).toList()) {
             append(format, piece, reading, narrow);
         }
         if (!whole.contains("%j")) {

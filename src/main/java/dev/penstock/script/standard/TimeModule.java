@@ -18,10 +18,13 @@ final class TimeModule {
             function("now(zone?)", TimeModule::now),
             function("parse(text, format?, zone?)", TimeModule::parse),
             function("from_timestamp(number, unit?)", TimeModule::fromTimestamp),
-            function("date(year, month, day)", arguments -> new TimeValue(local(arguments).atZone(ZoneOffset.UTC), TimeValue.Form.DATE)),
+            function(
+                    "date(year, month, day)",
+                    arguments -> new TimeValue(local(arguments).atZone(ZoneOffset.UTC), TimeValue.Form.DATE)),
             function(
                     "time(year, month, day, hour?, minute?, second?, nanosecond?, zone?)",
-                    arguments -> new TimeValue(local(arguments).atZone(TimeValue.zone(arguments.string(7, "Z"))), TimeValue.Form.ZONED)),
+                    arguments -> new TimeValue(
+                            local(arguments).atZone(TimeValue.zone(arguments.string(7, "Z"))), TimeValue.Form.ZONED)),
             function("duration(*, weeks?, days?, hours?, minutes?, seconds?, milliseconds?)", TimeModule::duration),
             function("parse_duration(text)", arguments -> DurationValue.parse(arguments.string(0)))));
 
@@ -54,7 +57,8 @@ final class TimeModule {
 
     private static Object fromTimestamp(Arguments arguments) {
         DurationValue.Unit unit = DurationValue.Unit.of(arguments.string(1, "s"));
-        return TimeValue.of(Instant.EPOCH.plus(unit.times(arguments.as(0, Number.class, "a number")).duration()));
+        return TimeValue.of(Instant.EPOCH.plus(
+                unit.times(arguments.as(0, Number.class, "a number")).duration()));
     }
 
     private static LocalDateTime local(Arguments arguments) {
@@ -67,7 +71,10 @@ final class TimeModule {
         Duration total = Duration.ZERO;
         for (int i = 0; i < DurationValue.UNITS.size(); i++) {
             if (arguments.has(i)) {
-                total = total.plus(DurationValue.UNITS.get(i).times(arguments.as(i, Number.class, "a number")).duration());
+                total = total.plus(DurationValue.UNITS
+                        .get(i)
+                        .times(arguments.as(i, Number.class, "a number"))
+                        .duration());
             }
         }
         return new DurationValue(total);

@@ -49,18 +49,28 @@ public record TimeValue(ZonedDateTime time, Form form) implements Value.Operand,
             field("weekday", time -> time.getDayOfWeek().getValue()),
             field("unix", ZonedDateTime::toEpochSecond),
             field("unix_ms", time -> time.toInstant().toEpochMilli()),
-            Map.entry("unix_nano", value -> Numbers.toInteger(value.since(Instant.EPOCH).nanos(), RoundingMode.DOWN)),
+            Map.entry(
+                    "unix_nano",
+                    value -> Numbers.toInteger(value.since(Instant.EPOCH).nanos(), RoundingMode.DOWN)),
             Map.entry("zone", value -> value.form == Form.ZONED ? value.zoneName() : None.NONE),
-            method("format(pattern?)", (value, arguments) ->
-                    arguments.has(0) ? TimeFormats.format(value.time, arguments.string(0)) : value.toString()),
-            method("date()", (value, arguments) ->
-                    new TimeValue(value.time.toLocalDate().atStartOfDay(ZoneOffset.UTC), Form.DATE)),
-            method("in_zone(zone)", (value, arguments) ->
-                    new TimeValue(value.time.withZoneSameInstant(zone(arguments.string(0))), Form.ZONED)),
-            method("add(*, years?, months?, days?)", (value, arguments) -> value.with(value.time
-                    .plusYears(arguments.integer(0, 0))
-                    .plusMonths(arguments.integer(1, 0))
-                    .plusDays(arguments.integer(2, 0)))),
+            method(
+                    "format(pattern?)",
+                    (value, arguments) ->
+                            arguments.has(0) ? TimeFormats.format(value.time, arguments.string(0)) : value.toString()),
+            method(
+                    "date()",
+                    (value, arguments) ->
+                            new TimeValue(value.time.toLocalDate().atStartOfDay(ZoneOffset.UTC), Form.DATE)),
+            method(
+                    "in_zone(zone)",
+                    (value, arguments) ->
+                            new TimeValue(value.time.withZoneSameInstant(zone(arguments.string(0))), Form.ZONED)),
+            method(
+                    "add(*, years?, months?, days?)",
+                    (value, arguments) -> value.with(value.time
+                            .plusYears(arguments.integer(0, 0))
+                            .plusMonths(arguments.integer(1, 0))
+                            .plusDays(arguments.integer(2, 0)))),
             method("truncate(unit)", (value, arguments) -> value.with(value.startOf(arguments.string(0)))));
 
     public TimeValue {
@@ -90,14 +100,16 @@ public record TimeValue(ZonedDateTime time, Form form) implements Value.Operand,
         }
     }
 
-    private static Map.Entry<String, Function<TimeValue, Object>> field(String name, ToLongFunction<ZonedDateTime> getter) {
+    private static Map.Entry<String, Function<TimeValue, Object>> field(
+            String name, ToLongFunction<ZonedDateTime> getter) {
         return Map.entry(name, value -> getter.applyAsLong(value.time));
     }
 
     private static Map.Entry<String, Function<TimeValue, Object>> method(
             String declaration, BiFunction<TimeValue, Arguments, Object> body) {
         Builtin method = Builtin.of(
-                declaration, (thread, arguments) -> checked(() -> body.apply((TimeValue) arguments.receiver(), arguments)));
+                declaration,
+                (thread, arguments) -> checked(() -> body.apply((TimeValue) arguments.receiver(), arguments)));
         return Map.entry(method.name(), method::bind);
     }
 
@@ -184,10 +196,11 @@ public record TimeValue(ZonedDateTime time, Form form) implements Value.Operand,
     /** ISO 8601. */
     @Override
     public String toString() {
-        return time.format(switch (form) {
-            case DATE -> DateTimeFormatter.ISO_LOCAL_DATE;
-            case LOCAL -> DateTimeFormatter.ISO_LOCAL_DATE_TIME;
-            case ZONED -> DateTimeFormatter.ISO_OFFSET_DATE_TIME;
-        });
+        return time.format(
+                switch (form) {
+                    case DATE -> DateTimeFormatter.ISO_LOCAL_DATE;
+                    case LOCAL -> DateTimeFormatter.ISO_LOCAL_DATE_TIME;
+                    case ZONED -> DateTimeFormatter.ISO_OFFSET_DATE_TIME;
+                });
     }
 }

@@ -17,12 +17,20 @@ import org.apache.hc.core5.net.URIBuilder;
 final class UrlModule {
     static final Struct MODULE = Struct.module(
             "url",
-            Builtin.of("url.build(base, params?)", (thread, arguments) ->
-                    Urls.withParams(Urls.parse(arguments.string(0)), arguments.has(1) ? arguments.dict(1) : new Dict()).toString()),
-            Builtin.of("url.join(base, link)", (thread, arguments) ->
-                    Urls.resolve(Urls.parse(arguments.string(0)), arguments.string(1)).toString()),
-            Builtin.of("url.encode(value)", (thread, arguments) ->
-                    arguments.get(0) instanceof Dict params ? Urls.form(params) : Urls.escape(Texts.plain(arguments.get(0)))),
+            Builtin.of(
+                    "url.build(base, params?)",
+                    (thread, arguments) -> Urls.withParams(
+                                    Urls.parse(arguments.string(0)), arguments.has(1) ? arguments.dict(1) : new Dict())
+                            .toString()),
+            Builtin.of(
+                    "url.join(base, link)",
+                    (thread, arguments) -> Urls.resolve(Urls.parse(arguments.string(0)), arguments.string(1))
+                            .toString()),
+            Builtin.of(
+                    "url.encode(value)",
+                    (thread, arguments) -> arguments.get(0) instanceof Dict params
+                            ? Urls.form(params)
+                            : Urls.escape(Texts.plain(arguments.get(0)))),
             Builtin.of("url.decode(text)", (thread, arguments) -> decode(arguments)),
             Builtin.of("url.parse(url)", (thread, arguments) -> parts(Urls.parse(arguments.string(0)))));
 

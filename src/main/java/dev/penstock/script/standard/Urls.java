@@ -81,7 +81,8 @@ public final class Urls {
         Stream<String> kept = Splitter.on('&')
                 .omitEmptyStrings()
                 .splitToStream(Objects.toString(url.getRawQuery(), ""))
-                .filter(part -> WWWFormCodec.parse(part, UTF_8).stream().noneMatch(pair -> names.contains(pair.getName())));
+                .filter(part ->
+                        WWWFormCodec.parse(part, UTF_8).stream().noneMatch(pair -> names.contains(pair.getName())));
         String query = Stream.concat(kept, Stream.of(form(params)))
                 .filter(part -> !part.isEmpty())
                 .collect(joining("&"));

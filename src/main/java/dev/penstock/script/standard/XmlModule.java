@@ -1,5 +1,6 @@
 package dev.penstock.script.standard;
 
+import com.google.common.xml.XmlEscapers;
 import dev.penstock.starlark.Arguments;
 import dev.penstock.starlark.Builtin;
 import dev.penstock.starlark.Dict;
@@ -12,7 +13,6 @@ import dev.penstock.starlark.StarlarkList;
 import dev.penstock.starlark.StarlarkThread;
 import dev.penstock.starlark.Struct;
 import dev.penstock.starlark.TextBuilder;
-import com.google.common.xml.XmlEscapers;
 import java.io.StringReader;
 import java.util.List;
 import java.util.Map;
@@ -50,14 +50,16 @@ final class XmlModule {
             XMLStreamReader reader = factory.createXMLStreamReader(new StringReader(Texts.document(arguments, 0)));
             return content(thread, reader, new Dict(), lists, 0);
         } catch (XMLStreamException e) {
-            String place = e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNumber();
+            String place =
+                    e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNumber();
             throw arguments.error("the text is not valid XML" + place + ": "
                     + String.valueOf(e.getMessage()).replaceFirst("(?s).*?Message: ", ""));
         }
     }
 
     /** Reads to the end of the current element, or of the document. */
-    private static Object content(StarlarkThread thread, XMLStreamReader reader, Dict element, List<Object> lists, int depth)
+    private static Object content(
+            StarlarkThread thread, XMLStreamReader reader, Dict element, List<Object> lists, int depth)
             throws XMLStreamException {
         Limits.checkValueDepth(depth);
         TextBuilder text = new TextBuilder();
@@ -122,7 +124,11 @@ final class XmlModule {
         element.forEach((key, part) -> {
             if (isAttribute(key)) {
                 String escaped = XmlEscapers.xmlAttributeEscaper().escape(text(part));
-                out.append(' ').append(name(key.toString().substring(1))).append("=\"").append(escaped).append('"');
+                out.append(' ')
+                        .append(name(key.toString().substring(1)))
+                        .append("=\"")
+                        .append(escaped)
+                        .append('"');
             }
         });
         out.append('>');

@@ -15,11 +15,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HttpConnectorTest extends ConnectorContract {
-    private final TestApi api = new TestApi()
-            .on("/", call -> {
-                String sent = call.header("Authorization");
-                call.reply("Bearer right-token".equals(sent) ? 404 : 401, "Unknown: " + sent + call.body());
-            });
+    private final TestApi api = new TestApi().on("/", call -> {
+        String sent = call.header("Authorization");
+        call.reply("Bearer right-token".equals(sent) ? 404 : 401, "Unknown: " + sent + call.body());
+    });
 
     @AfterEach
     void stop() {
@@ -41,13 +40,15 @@ class HttpConnectorTest extends ConnectorContract {
         return List.of(
                 settings(Map.of("token", "wrong-token")),
                 settings(Map.of("user", "me", "password", "wrong-password")),
-                settings(Map.of("token_url", api.url() + "/token", "client_id", "id", "client_secret", "wrong-secret")));
+                settings(
+                        Map.of("token_url", api.url() + "/token", "client_id", "id", "client_secret", "wrong-secret")));
     }
 
     @Test
     void masksTheKeysInsideHeadersAndParametersButNotPlainValues() {
         Settings settings = settings(Map.of(
-                "headers", "{\"Authorization\": \"Token abc\", \"X-Tenant\": \"tenant-key\", \"Accept\": \"application/json\", \"Api-Version\": \"2027-01-01\"}",
+                "headers",
+                        "{\"Authorization\": \"Token abc\", \"X-Tenant\": \"tenant-key\", \"Accept\": \"application/json\", \"Api-Version\": \"2027-01-01\"}",
                 "params", "{\"k\": \"param-key\", \"limit\": 100}"));
 
         assertThat(connector().innerSecrets(settings)).containsExactlyInAnyOrder("abc", "tenant-key", "param-key");
@@ -64,7 +65,8 @@ class HttpConnectorTest extends ConnectorContract {
             client_id | id                            | needs the property token_url
             """)
     void refusesMalformedSettings(String name, String value, String message) {
-        assertThatThrownBy(() -> connector().validate(settings(Map.of("token", "t", name, value)))).hasMessageContaining(message);
+        assertThatThrownBy(() -> connector().validate(settings(Map.of("token", "t", name, value))))
+                .hasMessageContaining(message);
     }
 
     private Settings settings(Map<String, String> properties) {

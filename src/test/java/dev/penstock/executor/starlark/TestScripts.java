@@ -123,7 +123,8 @@ public final class TestScripts {
 
     private Model model(String file) {
         List<Problem> problems = new ArrayList<>();
-        Optional<Model> model = ModelReader.read(ProjectFiles.ofText(files), problems).get(ModelReader.nameOf(file));
+        Optional<Model> model =
+                ModelReader.read(ProjectFiles.ofText(files), problems).get(ModelReader.nameOf(file));
         InvalidProjectException.throwIfAny(problems);
         return model.orElseThrow();
     }
@@ -167,7 +168,8 @@ public final class TestScripts {
         @Override
         public Incremental incremental() {
             Optional<String> last = Optional.ofNullable(cursors.get(model.file()));
-            return new Incremental(last.isEmpty(), model.directives().cursor(), Optional.empty(), last, last, false, Optional.empty());
+            return new Incremental(
+                    last.isEmpty(), model.directives().cursor(), Optional.empty(), last, last, false, Optional.empty());
         }
 
         @Override

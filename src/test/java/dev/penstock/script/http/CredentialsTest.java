@@ -24,7 +24,10 @@ class CredentialsTest extends HttpFixture {
                 """)).isEqualTo("\"" + api.url() + "/v2/users?page=2\"");
 
         assertThat(api.calls().stream().map(CredentialsTest::sent))
-                .containsExactly("/v2/plain null null", "/v2/users?k=param-key Bearer crm-token header-key", "/v2/users?page=2&k=param-key Bearer crm-token header-key");
+                .containsExactly(
+                        "/v2/plain null null",
+                        "/v2/users?k=param-key Bearer crm-token header-key",
+                        "/v2/users?page=2&k=param-key Bearer crm-token header-key");
     }
 
     @Test
@@ -45,7 +48,8 @@ class CredentialsTest extends HttpFixture {
 
         assertThat(other.calls().stream().map(CredentialsTest::sent)).hasSize(5).containsOnly("/there null null");
         assertThat(other.calls().get(4).header("Accept")).isEqualTo("text/csv");
-        assertThat(failure("http.post(API + '/v2/away', json = {'key': 1})")).hasMessageContaining("body is not sent to another origin");
+        assertThat(failure("http.post(API + '/v2/away', json = {'key': 1})"))
+                .hasMessageContaining("body is not sent to another origin");
         assertThat(other.calls()).hasSize(5);
     }
 
@@ -75,8 +79,12 @@ class CredentialsTest extends HttpFixture {
                          headers = {"X-Api-Key": "header-key"}, auth = ("me", "k9!p@ss/w+rd"), json = {"password": "body-key"})
                 """);
 
-        assertThat(Throwables.getStackTraceAsString(failure)).contains("/items").doesNotContain("qk_55aa77cc", "unnamed");
-        assertThat(scripts.secrets).containsExactlyInAnyOrder("qk_55aa77cc", "header-key", "k9!p@ss/w+rd", "bWU6azkhcEBzcy93K3Jk", "body-key");
+        assertThat(Throwables.getStackTraceAsString(failure))
+                .contains("/items")
+                .doesNotContain("qk_55aa77cc", "unnamed");
+        assertThat(scripts.secrets)
+                .containsExactlyInAnyOrder(
+                        "qk_55aa77cc", "header-key", "k9!p@ss/w+rd", "bWU6azkhcEBzcy93K3Jk", "body-key");
     }
 
     @Test
@@ -109,7 +117,8 @@ class CredentialsTest extends HttpFixture {
 
         assertThat(other.calls()).singleElement().satisfies(call -> {
             assertThat(call.body()).isEqualTo("grant_type=client_credentials&scope=read%20write");
-            assertThat(call.header("Authorization")).isEqualTo(Credentials.Fixed.basic("id", "s3cr3t%2F%2B").header());
+            assertThat(call.header("Authorization"))
+                    .isEqualTo(Credentials.Fixed.basic("id", "s3cr3t%2F%2B").header());
         });
         assertThat(scripts.secrets).contains("token-1", "s3cr3t/+");
     }
@@ -123,17 +132,32 @@ class CredentialsTest extends HttpFixture {
                 headers = {"Authorization": "Bearer " + token}
                 sleep(0.8)
                 http.get(API, headers = headers).text
-                """)).isEqualTo("\"Bearer token-" + other.calls().size() + "\"");
+                """))
+                .isEqualTo("\"Bearer token-" + other.calls().size() + "\"");
         assertThat(other.calls()).hasSizeGreaterThan(1);
     }
 
     @Test
     void aConnectionRenewsATokenThatIsRefusedOnce() {
         try (TestApi issuer = new TestApi()) {
-            issuer.on("/", call -> call.reply(call.body().contains("client_secret=s3cr3t") ? 200 : 401, "{\"access_token\": \"token-" + call.number() + "\"}"));
+            issuer.on(
+                    "/",
+                    call -> call.reply(
+                            call.body().contains("client_secret=s3cr3t") ? 200 : 401,
+                            "{\"access_token\": \"token-" + call.number() + "\"}"));
             api.on("/ok", call -> call.reply(call.header("Authorization").endsWith("-2") ? 401 : 200, "1"));
             api.on("/never", call -> call.reply(401, ""));
-            scripts.connection("crm", Map.of("base_url", api.url(), "token_url", issuer.url(), "client_id", "id", "client_secret", "s3cr3t"));
+            scripts.connection(
+                    "crm",
+                    Map.of(
+                            "base_url",
+                            api.url(),
+                            "token_url",
+                            issuer.url(),
+                            "client_id",
+                            "id",
+                            "client_secret",
+                            "s3cr3t"));
 
             assertThat(evaluate("http.get('ok', connection = 'crm').json")).isEqualTo("1");
             assertThat(issuer.calls()).hasSize(3);
@@ -144,19 +168,35 @@ class CredentialsTest extends HttpFixture {
 
     @Test
     void aRefusedClientOrAReplyWithNoTokenFailsWithoutQuotingIt() {
-        other.on("/token", call -> call.reply(call.number() < 3 ? 401 : 200, call.number() < 3 ? "invalid_client" : "tok=abcdef"));
+        other.on(
+                "/token",
+                call -> call.reply(call.number() < 3 ? 401 : 200, call.number() < 3 ? "invalid_client" : "tok=abcdef"));
 
         assertThat(failure(TOKEN)).hasMessageContainingAll("Check the OAuth client's ID", "invalid_client");
-        assertThat(failure(TOKEN)).hasMessageContaining("not with JSON that has an access_token").hasMessageNotContaining("abcdef");
+        assertThat(failure(TOKEN))
+                .hasMessageContaining("not with JSON that has an access_token")
+                .hasMessageNotContaining("abcdef");
     }
 
     private void issueTokens(int seconds) {
-        other.on("/token", call -> call.reply("{\"access_token\": \"token-" + call.number() + "\", \"expires_in\": \"" + seconds + "\"}"));
+        other.on(
+                "/token",
+                call -> call.reply(
+                        "{\"access_token\": \"token-" + call.number() + "\", \"expires_in\": \"" + seconds + "\"}"));
     }
 
     private void connectCrm() {
-        scripts.connection("crm", Map.of(
-                "base_url", api.url() + "/v2/", "token", "crm-token", "headers", "{\"X-Custom\": \"header-key\"}", "params", "{\"k\": \"param-key\"}"));
+        scripts.connection(
+                "crm",
+                Map.of(
+                        "base_url",
+                        api.url() + "/v2/",
+                        "token",
+                        "crm-token",
+                        "headers",
+                        "{\"X-Custom\": \"header-key\"}",
+                        "params",
+                        "{\"k\": \"param-key\"}"));
     }
 
     private static String sent(Call call) {

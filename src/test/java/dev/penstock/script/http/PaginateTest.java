@@ -34,18 +34,28 @@ class PaginateTest extends HttpFixture {
             call.reply(
                     "{\"data\": %s, \"page\": %d, \"meta\": {\"after\": %s}, \"@odata.nextLink\": \"%s\"}"
                             .formatted(numbers(first), first / 2 + 1, more ? first + 2 : null, more ? link : ""),
-                    "Link", "<" + link + ">; rel=" + (more ? "next" : "other"));
+                    "Link",
+                    "<" + link + ">; rel=" + (more ? "next" : "other"));
         });
 
-        assertThat(evaluate("list(http.paginate(API + '/items', params = {'size': 2}, " + options + "))")).isEqualTo(ALL);
-        assertThat(api.calls()).hasSize(requests).allMatch(call -> call.params().get("size").equals("2"));
+        assertThat(evaluate("list(http.paginate(API + '/items', params = {'size': 2}, " + options + "))"))
+                .isEqualTo(ALL);
+        assertThat(api.calls())
+                .hasSize(requests)
+                .allMatch(call -> call.params().get("size").equals("2"));
     }
 
     @Test
     void theCursorCanGoInAPostedBody() {
-        api.on("/", call -> call.reply(numbers(Json.MAPPER.readTree(call.body()).get("from").asInt())));
+        api.on(
+                "/",
+                call -> call.reply(
+                        numbers(Json.MAPPER.readTree(call.body()).get("from").asInt())));
 
-        assertThat(evaluate("list(http.paginate(API, method = 'POST', json = {'q': 'x'}, in_body = True, offset_param = 'from'))")).isEqualTo(ALL);
+        assertThat(
+                        evaluate(
+                                "list(http.paginate(API, method = 'POST', json = {'q': 'x'}, in_body = True, offset_param = 'from'))"))
+                .isEqualTo(ALL);
         assertThat(api.calls().get(1).body()).isEqualTo("{\"q\":\"x\",\"from\":2}");
     }
 
@@ -66,33 +76,47 @@ class PaginateTest extends HttpFixture {
 
     @Test
     void aCursorThatRepeatsEndsOnAnEmptyPageAndOtherwiseFails() {
-        api.on("/ends", call -> call.reply("{\"data\": " + (call.number() == 1 ? "[1]" : "[]") + ", \"next\": \"last\"}"));
+        api.on(
+                "/ends",
+                call -> call.reply("{\"data\": " + (call.number() == 1 ? "[1]" : "[]") + ", \"next\": \"last\"}"));
         api.on("/loops", call -> call.reply("{\"data\": [" + call.number() + "], \"next\": \"last\"}"));
         String walk = "list(http.paginate(API + '%s', next = lambda page: {'cursor': page['next']}))";
 
         assertThat(evaluate(walk.formatted("/ends"))).isEqualTo("[1]");
         assertThat(api.calls("/ends")).hasSize(2);
-        assertThat(failure(walk.formatted("/loops"))).hasMessageContainingAll("in a loop: page 2 of GET " + api.url() + "/loops", "cursor");
+        assertThat(failure(walk.formatted("/loops")))
+                .hasMessageContainingAll("in a loop: page 2 of GET " + api.url() + "/loops", "cursor");
         assertThat(api.calls("/loops")).hasSize(2);
     }
 
     @Test
     void anEmptyPageInTheMiddleLosesNoItems() {
-        api.on("/gap", call -> call.reply("{\"data\": %s, \"next\": %s}"
-                .formatted(call.number() % 3 == 2 ? "[]" : "[" + call.number() + "]", call.number() % 3 == 0 ? null : "\"c" + call.number() + "\"")));
+        api.on(
+                "/gap",
+                call -> call.reply("{\"data\": %s, \"next\": %s}"
+                        .formatted(
+                                call.number() % 3 == 2 ? "[]" : "[" + call.number() + "]",
+                                call.number() % 3 == 0 ? null : "\"c" + call.number() + "\"")));
         api.on("/tail", call -> call.reply("{\"data\": [], \"next\": \"c" + call.number() + "\"}"));
 
-        assertThat(evaluate("list(http.paginate(API + '/gap', next = lambda p: p['next'] and {'c': p['next']}))")).isEqualTo("[1, 3]");
-        assertThat(evaluate("list(http.paginate(API + '/gap', next = lambda p: p['next'] and '?c=' + p['next']))")).isEqualTo("[4, 6]");
-        assertThat(evaluate("list(http.paginate(API + '/tail', next = 'next', cursor_param = 'c'))")).isEqualTo("[]");
+        assertThat(evaluate("list(http.paginate(API + '/gap', next = lambda p: p['next'] and {'c': p['next']}))"))
+                .isEqualTo("[1, 3]");
+        assertThat(evaluate("list(http.paginate(API + '/gap', next = lambda p: p['next'] and '?c=' + p['next']))"))
+                .isEqualTo("[4, 6]");
+        assertThat(evaluate("list(http.paginate(API + '/tail', next = 'next', cursor_param = 'c'))"))
+                .isEqualTo("[]");
         assertThat(scripts.log).anyMatch(line -> line.contains("stopped after 25 empty pages"));
     }
 
     @Test
     void aThrottledPageGivesEachItemOnce() {
-        api.on("/", call -> call.reply(call.number() == 2 ? 429 : 200, numbers(call.intParam("offset", 0)), "Retry-After", "0"));
+        api.on(
+                "/",
+                call -> call.reply(
+                        call.number() == 2 ? 429 : 200, numbers(call.intParam("offset", 0)), "Retry-After", "0"));
 
-        assertThat(evaluate("list(http.paginate(API, offset_param = 'offset'))")).isEqualTo(ALL);
+        assertThat(evaluate("list(http.paginate(API, offset_param = 'offset'))"))
+                .isEqualTo(ALL);
     }
 
     @ParameterizedTest

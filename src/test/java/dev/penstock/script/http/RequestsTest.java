@@ -26,7 +26,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RequestsTest extends HttpFixture {
     @Test
     void aResponseHasItsStatusHeadersLinksAndBody() {
-        api.on("/a", call -> call.reply(201, "{\"n\": \"é\"}", "X-Total", "7", "Link", "</a?ids=1,2>; title=\"a, b\"; rel=\"next last\", <p>;rel=prev"));
+        api.on(
+                "/a",
+                call -> call.reply(
+                        201,
+                        "{\"n\": \"é\"}",
+                        "X-Total",
+                        "7",
+                        "Link",
+                        "</a?ids=1,2>; title=\"a, b\"; rel=\"next last\", <p>;rel=prev"));
 
         assertThat(evaluate("""
                 r = http.get(API + "/a?x=1")
@@ -51,7 +59,9 @@ class RequestsTest extends HttpFixture {
         List<Call> calls = api.calls();
         assertThat(calls.get(0).uri()).hasToString("/a%20b?since=2027-01-01%2010:00&id=1&id=2&q=a%26b%2B");
         assertThat(calls.get(0).header("X-N")).isEqualTo("5");
-        assertThat(calls.stream().skip(1).map(call -> call.method() + " " + call.header("Content-Type") + " " + call.body()))
+        assertThat(calls.stream()
+                        .skip(1)
+                        .map(call -> call.method() + " " + call.header("Content-Type") + " " + call.body()))
                 .containsExactly(
                         "POST application/json {\"amt\":0.10}",
                         "PUT application/x-www-form-urlencoded a=b%20c",
@@ -63,10 +73,15 @@ class RequestsTest extends HttpFixture {
     @Test
     void readsGzipAndTheRepliesOwnCharset() {
         api.on("/zip", call -> call.reply(200, gzip("[\"é\"]".getBytes(UTF_8)), "Content-Encoding", "gzip"));
-        api.on("/said", call -> call.reply(200, "[\"é\"]".getBytes(ISO_8859_1), "Content-Type", "application/json; charset=ISO-8859-1"));
+        api.on(
+                "/said",
+                call -> call.reply(
+                        200, "[\"é\"]".getBytes(ISO_8859_1), "Content-Type", "application/json; charset=ISO-8859-1"));
         api.on("/unsaid", call -> call.reply(200, "é".getBytes(ISO_8859_1)));
 
-        assertThat(evaluate("http.get(API + '/zip').json + http.get(API + '/said').json + [http.get(API + '/unsaid', encoding = 'latin1').text]"))
+        assertThat(
+                        evaluate(
+                                "http.get(API + '/zip').json + http.get(API + '/said').json + [http.get(API + '/unsaid', encoding = 'latin1').text]"))
                 .isEqualTo("[\"é\", \"é\", \"é\"]");
         assertThat(api.calls().get(0).header("Accept-Encoding")).contains("gzip");
         assertThat(failure("http.get(API + '/unsaid').text")).hasMessageContaining("is not UTF-8 text");
@@ -79,8 +94,10 @@ class RequestsTest extends HttpFixture {
         PenstockException failure = failure("http.get(API + '/items')");
 
         assertThat(failure.code()).isEqualTo(ErrorCode.REJECTED);
-        assertThat(failure).hasMessageStartingWith("models/m.star:2:").hasMessageContaining(
-                "GET " + api.url() + "/items answered 404 Not Found. The reply: {\"error\": \"no such list\"}");
+        assertThat(failure)
+                .hasMessageStartingWith("models/m.star:2:")
+                .hasMessageContaining(
+                        "GET " + api.url() + "/items answered 404 Not Found. The reply: {\"error\": \"no such list\"}");
         assertThat(evaluate("http.get(API, check = False).ok")).isEqualTo("False");
         assertThat(api.calls()).hasSize(2);
     }
@@ -125,7 +142,9 @@ class RequestsTest extends HttpFixture {
         List<Instant> times = new CopyOnWriteArrayList<>();
         api.on("/", call -> {
             times.add(Instant.now());
-            String wait = call.number() == 1 ? "1" : DateUtils.formatStandardDate(Instant.now().plusSeconds(2));
+            String wait = call.number() == 1
+                    ? "1"
+                    : DateUtils.formatStandardDate(Instant.now().plusSeconds(2));
             call.reply(call.number() < 3 ? 429 : 200, "[1]", "Retry-After", wait);
         });
 
@@ -145,7 +164,8 @@ class RequestsTest extends HttpFixture {
     void theTimeoutCoversAReplyThatDrips() {
         api.on("/", call -> drip(call, new byte[1], 20));
 
-        assertThat(failure("http.get(API, timeout = 0.2, retry = 0)")).hasMessageContaining("within the timeout of 200ms");
+        assertThat(failure("http.get(API, timeout = 0.2, retry = 0)"))
+                .hasMessageContaining("within the timeout of 200ms");
     }
 
     @Test
@@ -178,7 +198,8 @@ class RequestsTest extends HttpFixture {
         api.on("/result", call -> call.reply(call.method() + call.body()));
         api.on("/loop", call -> call.reply(302, "", "Location", "/loop"));
 
-        assertThat(evaluate("[http.post(API + path, data = '!').text for path in ['/form', '/moved']]")).isEqualTo("[\"GET\", \"POST!\"]");
+        assertThat(evaluate("[http.post(API + path, data = '!').text for path in ['/form', '/moved']]"))
+                .isEqualTo("[\"GET\", \"POST!\"]");
         assertThat(failure("http.get(API + '/loop')")).hasMessageContaining("redirected more than 10 times");
     }
 
@@ -198,7 +219,9 @@ class RequestsTest extends HttpFixture {
     void refusesAMalformedRequestBeforeSendingIt(String call, String message) {
         api.on("/", request -> request.reply("{}"));
 
-        assertThat(failure("http." + call)).hasMessageStartingWith("models/m.star:2:").hasMessageContaining(message);
+        assertThat(failure("http." + call))
+                .hasMessageStartingWith("models/m.star:2:")
+                .hasMessageContaining(message);
         assertThat(api.calls()).isEmpty();
     }
 

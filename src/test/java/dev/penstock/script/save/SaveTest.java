@@ -59,7 +59,10 @@ class SaveTest {
                 """);
 
         assertThat(result.rows().get(0))
-                .containsExactly("9007199254740993", "12345678901234.123456789", "{\"id\":9007199254740993,\"amt\":12345678901234.123456789}");
+                .containsExactly(
+                        "9007199254740993",
+                        "12345678901234.123456789",
+                        "{\"id\":9007199254740993,\"amt\":12345678901234.123456789}");
     }
 
     @Test
@@ -73,7 +76,9 @@ class SaveTest {
 
         assertThat(result.columns()).containsExactly("qty VARCHAR", "i BIGINT", "late DOUBLE");
         assertThat(result.rows().subList(0, 150_000))
-                .isEqualTo(IntStream.range(0, 150_000).mapToObj(i -> Arrays.asList("4", "" + i, null)).toList());
+                .isEqualTo(IntStream.range(0, 150_000)
+                        .mapToObj(i -> Arrays.asList("4", "" + i, null))
+                        .toList());
         assertThat(result.rows().get(150_000)).containsExactly("many", "150000", "0.5");
         assertThat(scripts.log).containsExactly("qty became VARCHAR: its rows hold numbers and text");
     }
@@ -134,11 +139,14 @@ class SaveTest {
             List<BigDecimal> numbers = new ArrayList<>();
             for (int i = random.nextInt(6); i >= 0; i--) {
                 BigInteger digits = new BigInteger(1 + random.nextInt(bits), random);
-                numbers.add(new BigDecimal(random.nextBoolean() ? digits : digits.negate(), random.nextInt(places) - 2));
+                numbers.add(
+                        new BigDecimal(random.nextBoolean() ? digits : digits.negate(), random.nextInt(places) - 2));
             }
-            String json = numbers.stream().map(number -> "{\"v\":" + number + "}").collect(Collectors.joining(",", "[", "]"));
+            String json =
+                    numbers.stream().map(number -> "{\"v\":" + number + "}").collect(Collectors.joining(",", "[", "]"));
 
-            List<String> stored = scripts.run("save.rows(json.decode('" + json + "'))").column(0);
+            List<String> stored =
+                    scripts.run("save.rows(json.decode('" + json + "'))").column(0);
 
             assertThat(stored.stream().map(BigDecimal::new).toList())
                     .usingElementComparator(BigDecimal::compareTo)
@@ -153,7 +161,8 @@ class SaveTest {
                     save.row({"i": i, "c%d" % (i * 7 % 5): ("é" if i % 2 else "x") * (i * 37 % 9000)})
                 """);
 
-        List<String> names = result.columns().stream().map(column -> column.split(" ")[0]).toList();
+        List<String> names =
+                result.columns().stream().map(column -> column.split(" ")[0]).toList();
         for (int i = 0; i < 3000; i++) {
             String[] expected = new String[6];
             expected[0] = "" + i;

@@ -26,7 +26,8 @@ class JsonDecoderTest {
     @Test
     void objectsWhoseKeysComeAndGoSurviveARoundTrip() {
         for (int round = 0; round < 500; round++) {
-            String json = Json.MAPPER.writeValueAsString(Stream.generate(() -> object(3)).limit(20).toList());
+            String json = Json.MAPPER.writeValueAsString(
+                    Stream.generate(() -> object(3)).limit(20).toList());
 
             assertThat(roundTrip(json.getBytes(UTF_8))).isEqualTo(json);
         }
@@ -35,13 +36,17 @@ class JsonDecoderTest {
     @Test
     void aDamagedDocumentIsReadOrRefusedButRaisesNothingElse() {
         for (int round = 0; round < 5000; round++) {
-            byte[] json = Json.MAPPER.writeValueAsBytes(Stream.generate(() -> object(1)).limit(4).toList());
-            json[random.nextInt(json.length)] = (byte) (random.nextBoolean() ? random.nextInt(256) : "{}[],:\"e".charAt(random.nextInt(8)));
+            byte[] json = Json.MAPPER.writeValueAsBytes(
+                    Stream.generate(() -> object(1)).limit(4).toList());
+            json[random.nextInt(json.length)] =
+                    (byte) (random.nextBoolean() ? random.nextInt(256) : "{}[],:\"e".charAt(random.nextInt(8)));
             byte[] damaged = random.nextInt(4) == 0 ? Arrays.copyOf(json, random.nextInt(json.length)) : json;
 
             Throwable thrown = catchThrowable(() -> roundTrip(damaged));
 
-            assertThat(thrown == null || thrown instanceof StarlarkException).as("%s", thrown).isTrue();
+            assertThat(thrown == null || thrown instanceof StarlarkException)
+                    .as("%s", thrown)
+                    .isTrue();
         }
     }
 
@@ -52,7 +57,10 @@ class JsonDecoderTest {
 
     private Map<String, Object> object(int depth) {
         Map<String, Object> object = new LinkedHashMap<>();
-        KEYS.stream().limit(random.nextInt(4) == 0 ? random.nextInt(8) : 8).filter(key -> random.nextInt(20) > 0).forEach(key -> object.put(key, value(depth)));
+        KEYS.stream()
+                .limit(random.nextInt(4) == 0 ? random.nextInt(8) : 8)
+                .filter(key -> random.nextInt(20) > 0)
+                .forEach(key -> object.put(key, value(depth)));
         return object;
     }
 
@@ -64,7 +72,8 @@ class JsonDecoderTest {
             case 3 -> new BigDecimal(new BigInteger(90, random).setBit(90), random.nextInt(20));
             case 4 -> KEYS.get(random.nextInt(KEYS.size()));
             case 5 -> object(depth - 1);
-            default -> Stream.generate(() -> value(depth - 1)).limit(random.nextInt(3)).toList();
+            default ->
+                Stream.generate(() -> value(depth - 1)).limit(random.nextInt(3)).toList();
         };
     }
 }

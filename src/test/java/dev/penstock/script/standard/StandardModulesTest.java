@@ -18,7 +18,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
 
 class StandardModulesTest {
-    private final TestScripts scripts = new TestScripts().limits(Limits.DEFAULT.withMemoryBytes(16 << 20).withSteps(20_000_000));
+    private final TestScripts scripts =
+            new TestScripts().limits(Limits.DEFAULT.withMemoryBytes(16 << 20).withSteps(20_000_000));
 
     @ParameterizedTest
     @CsvFileSource(resources = "/script/results.txt", delimiterString = " => ", quoteCharacter = '`')
@@ -40,7 +41,8 @@ class StandardModulesTest {
         KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
         generator.initialize(1024);
         KeyPair keys = generator.generateKeyPair();
-        String pem = "-----BEGIN PRIVATE KEY-----\n" + Base64.getMimeEncoder().encodeToString(keys.getPrivate().getEncoded())
+        String pem = "-----BEGIN PRIVATE KEY-----\n"
+                + Base64.getMimeEncoder().encodeToString(keys.getPrivate().getEncoded())
                 + "\n-----END PRIVATE KEY-----\n";
 
         scripts.variable("KEY", pem).run("print(crypto.rsa_sha256(env.get('KEY'), 'claims'))");
