@@ -1,5 +1,8 @@
 package dev.penstock.starlark;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.Set;
+import com.google.common.collect.Sets;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
@@ -16,6 +19,12 @@ final class MemoryMeter {
     private static final AtomicInteger WALKS = new AtomicInteger();
     private static final int LARGE_ALLOCATION = 1 << 16;
 
+    /** What all the scripts in this JVM may hold together, so that several runaways cannot fill the heap. */
+    private static final long POOL = Runtime.getRuntime().maxMemory() / 2;
+
+    private static final AtomicLong POOL_USED = new AtomicLong();
+    private static final AtomicInteger RUNNING = new AtomicInteger();
+
     private final long limit;
     private long live;
     private long allocatedAtWalk;
@@ -24,7 +33,19 @@ final class MemoryMeter {
         this.limit = limit;
     }
 
-    void restart() {
+    void start() {
+        RUNNING.incrementAndGet();
+        record(0);
+    }
+
+    void stop() {
+        RUNNING.decrementAndGet();
+        record(0);
+    }
+
+    private void record(long measured) {
+        POOL_USED.addAndGet(measured - live);
+        live = measured;
         allocatedAtWalk = THREADS.getCurrentThreadAllocatedBytes();
     }
 
@@ -43,12 +64,16 @@ final class MemoryMeter {
 
     private void measureIfDue(long wanted, @Nullable Object[] roots) {
         long allocated = THREADS.getCurrentThreadAllocatedBytes() - allocatedAtWalk;
-        // The floor keeps a script that lives just under its limit from spending its time on walks.
-        if (allocated + wanted > Math.max(limit - live, limit / 4)) {
-            live = new Walk().measure(roots);
-            restart();
+        long share = POOL / Math.max(1, RUNNING.get());
+        long safe = Math.min(limit, share);
+        // The floor keeps a script that lives near its limit from spending its time on walks.
+        if (allocated + wanted > Math.max(safe - live, Math.max(safe, live) / 4)) {
+            record(new Walk().measure(roots));
             if (live + wanted > limit) {
                 throw exceeded("the script's data has outgrown");
+            } else if (live + wanted > share && POOL_USED.get() + wanted > POOL) {
+                throw StarlarkException.limit("the running scripts together have outgrown their memory limit of "
+                        + size(POOL) + ", and this one needs " + size(live + wanted) + ". Keep less data at once");
             }
         }
     }
@@ -68,7 +93,8 @@ final class MemoryMeter {
 
         private final int mark = WALKS.incrementAndGet();
         private final @Nullable Object[] recent = new Object[1024];
-        private long total;
+        private final Set<Object> counted = Sets.newIdentityHashSet();
+private long total;
 
         long measure(@Nullable Object[] roots) {
             from(roots);
@@ -86,8 +112,10 @@ final class MemoryMeter {
                 total += number >= -128 && number < 128 ? 0 : 24;
             } else if (value instanceof String text) {
                 leaf(text, 44L + text.length(), text.length() < REMEMBERED_BYTES ? text.hashCode() : 0);
-            } else if (value instanceof Value other) {
-                total += other.ownBytes();
+            } else if (value instanceof Container container) {
+total += container.ownBytes();
+} else if (value instanceof Value other) {
+leaf(other, other.ownBytes(), 0);
             } else if (value instanceof Double number) {
                 leaf(number, 24, number.hashCode());
             } else if (value instanceof BigInteger number) {
@@ -103,10 +131,20 @@ final class MemoryMeter {
 
         private void leaf(Object value, long bytes, int hash) {
             int slot = hash & (recent.length - 1);
-            if (recent[slot] != value && (bytes < REMEMBERED_BYTES || isNew(value))) {
+            if (recent[slot] != value && (bytes < REMEMBERED_BYTES || counted.add(value))) {
                 recent[slot] = value;
-                total += bytes;
+                total += value instanceof String text && isWide(text) ? bytes + text.length() : bytes;
             }
+        }
+
+        /** Whether Java needs two bytes for each character. */
+        private static boolean isWide(String text) {
+            for (int i = 0; i < text.length(); i++) {
+                if (text.charAt(i) > 0xFF) {
+                    return true;
+                }
+            }
+            return false;
         }
     }
 }

@@ -93,16 +93,20 @@ public final class StarlarkThread {
         try {
             if (outer != this) {
                 CURRENT.set(this);
-                memory.restart();
+                memory.start();
                 check();
             }
             return action.get();
         } catch (StackOverflowError | OutOfMemoryError e) {
             throw exhausted(e);
         } finally {
+            
+            if (outer != this) {
+CURRENT.set(outer);
+memory.stop();
+}
             // An error leaves its calls and holds unfinished.
-            CURRENT.set(outer);
-            Arrays.fill(roots, outerRoots, Math.max(outerRoots, rootCount), null);
+Arrays.fill(roots, outerRoots, Math.max(outerRoots, rootCount), null);
             rootCount = outerRoots;
             depth = outerDepth;
         }

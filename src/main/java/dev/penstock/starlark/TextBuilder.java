@@ -30,7 +30,7 @@ public final class TextBuilder {
     private void makeRoom(int extra) {
         long needed = (long) text.length() + extra;
         if (needed > reserved) {
-            // The finished string is a second copy.
+            // The builder has room to spare, and the finished string is a second copy.
             StarlarkThread.reserve(2 * needed);
             reserved = needed + needed / 4;
         }

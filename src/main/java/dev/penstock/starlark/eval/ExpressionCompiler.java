@@ -57,8 +57,11 @@ final class ExpressionCompiler {
 
     private final Assembler out;
 
-    /** Whether the node being compiled is too large for one method, so that each of its parts gets its own. */
+    /** Whether the node being compiled is too large for one method, so that its large parts get their own. */
     private final boolean split;
+
+    /** How many more nodes of those parts this method has room for. */
+    private int spare = Splitting.MOST_NODES;
 
     ExpressionCompiler(Assembler out, boolean split) {
         this.out = out;
@@ -66,12 +69,22 @@ final class ExpressionCompiler {
     }
 
     void push(Expression expression) {
-        if (split && !isLeaf(expression)) {
-            Assembler part = new Assembler(out.routine());
-            new ExpressionCompiler(part, !Splitting.fits(List.of(expression))).pushHere(expression);
-            out.run(part.finish());
-        } else {
+        if (!split || isLeaf(expression)) {
             pushHere(expression);
+            return;
+        }
+        int size = Splitting.size(List.of(expression));
+        if (size <= spare) {
+            spare -= size;
+            new ExpressionCompiler(out, false).pushHere(expression);
+        } else if (size > Splitting.MOST_NODES && spare > Splitting.MOST_NODES / 2) {
+            // Going on with a long chain here saves a class for each of its links.
+            spare -= 2;
+            pushHere(expression);
+        } else {
+            Assembler part = new Assembler(out.routine());
+            new ExpressionCompiler(part, size > Splitting.MOST_NODES).pushHere(expression);
+            out.run(part.finish());
         }
     }
 
@@ -168,10 +181,9 @@ final class ExpressionCompiler {
             return;
         }
         out.load(FRAME);
-        for (int i = 0; i < binding.hops(); i++) {
-            out.integer(0);
-            out.instruction(AALOAD);
-            out.type(CHECKCAST, Object[].class);
+        if (binding.hops() > 0) {
+            out.integer(binding.hops());
+            out.invoke(Instructions.class, "enclosing");
         }
         out.integer(binding.slot());
         out.instruction(AALOAD, DUP);

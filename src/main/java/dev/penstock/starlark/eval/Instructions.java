@@ -38,6 +38,15 @@ final class Instructions {
                 (global ? "global" : "local") + " variable " + name.text() + " referenced before assignment");
     }
 
+    /** The frame of a scope some way out from this one. */
+    static Object[] enclosing(Object[] frame, int hops) {
+        Object[] outer = (Object[]) frame[0];
+        for (int i = 1; i < hops; i++) {
+            outer = (Object[]) outer[0];
+        }
+        return outer;
+    }
+
     static void setAttribute(Object object, String name) {
         throw new StarlarkException("cannot assign to field ." + name + " of a value of type " + Values.typeName(object)
                 + (object instanceof Dict ? ". Write [\"" + name + "\"] for a dict's key" : ""));

@@ -10,13 +10,18 @@ import java.util.List;
  * 8 KB to machine code.
  */
 final class Splitting {
-    private static final int MOST_NODES = 120;
+    static final int MOST_NODES = 120;
     private static final int MOST_GROUPS = 64;
 
     private Splitting() {}
 
     static boolean fits(List<? extends Node> nodes) {
-        return count(nodes, MOST_NODES) <= MOST_NODES;
+        return size(nodes) <= MOST_NODES;
+    }
+
+    /** The number of nodes if they fit, and otherwise some larger number. */
+    static int size(List<? extends Node> nodes) {
+        return count(nodes, MOST_NODES);
     }
 
     /** Divides nodes that do not fit, and are at least two, into a few runs. A run may need dividing again. */
@@ -25,7 +30,7 @@ final class Splitting {
         int start = 0;
         int total = 0;
         for (int i = 0; i < nodes.size(); i++) {
-            int size = count(nodes.subList(i, i + 1), MOST_NODES);
+            int size = size(nodes.subList(i, i + 1));
             if (i > start && total + size > MOST_NODES) {
                 groups.add(nodes.subList(start, i));
                 start = i;

@@ -21,6 +21,12 @@ import java.util.TreeSet;
 final class Resolver {
     private static final int DEEPEST_TREE = 1000;
     private static final int MOST_TARGETS = 255;
+    private static final int MOST_PARAMETERS = 255;
+
+    /** These two bound the number of classes that a file compiles to. */
+    private static final int MOST_OPERATIONS = 200_000;
+
+    private static final int MOST_SCOPES = 5000;
     private static final Map<String, String> FOREIGN_WORDS = Map.of("true", "True", "false", "False", "null", "None");
 
     private final Problems problems;
@@ -33,6 +39,8 @@ final class Resolver {
 
     private int depth;
     private int loops;
+private int operations;
+private int scopeCount;
 
     Resolver(Problems problems, Set<String> predeclared, Set<String> universal, Set<String> possiblyDefined) {
         this.problems = problems;
@@ -47,7 +55,8 @@ final class Resolver {
     }
 
     private void resolve(Scope scope) {
-        int outerLoops = loops;
+        scopeCount++;
+int outerLoops = loops;
         loops = 0;
         scopes.push(scope);
         declareVariables(scope);
@@ -103,6 +112,11 @@ final class Resolver {
     private void resolve(Node node) {
         if (depth >= DEEPEST_TREE) {
             problems.add(node.offset(), "this is chained or nested more than " + DEEPEST_TREE + " levels deep");
+            problems.throwIfAny();
+        }
+        if (scopeCount > MOST_SCOPES || (!(node instanceof Expression.Literal) && ++operations > MOST_OPERATIONS)) {
+            problems.add(node.offset(), "this file has more than " + MOST_OPERATIONS + " operations or " + MOST_SCOPES
+                    + " functions and comprehensions. Move some into a library");
             problems.throwIfAny();
         }
         boolean isLoop = node instanceof Statement.For || node instanceof Statement.While;
@@ -170,6 +184,9 @@ final class Resolver {
         boolean optional = false;
         String stars = "";
         List<Parameter> parameters = function.parameters();
+        if (parameters.size() > MOST_PARAMETERS) {
+            problems.add(function.offset(), "a function cannot have more than " + MOST_PARAMETERS + " parameters");
+        }
         for (int i = 0; i < parameters.size(); i++) {
             Parameter parameter = parameters.get(i);
             boolean plain = parameter.stars().isEmpty();
