@@ -43,3 +43,4 @@ eq([enumerate(["a"], start=1), zip([1, 2], range(9)), reversed((1, 2))], [[(1, "
 eq(sorted(["bb", "a", "cc"], key=len, reverse=True), ["bb", "cc", "a"])
 eq([max(1, 2.5), min(["bb", "a"], key=len), max([], default=None), sum([1, 2], 3), any([0, 1]), all([])], [2.5, "a", None, 6, True, True])
 eq([hasattr([], "pop"), getattr("a", "upper")(), getattr(1, "x", 0), dir(b"")], [True, "A", 0, ["elems"]])
+fails(lambda: {}[("k" * 300, 1)], "key (<a long string>, 1) not found")

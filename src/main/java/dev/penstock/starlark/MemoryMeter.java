@@ -1,13 +1,13 @@
 package dev.penstock.starlark;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Set;
 import com.google.common.collect.Sets;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,7 +94,7 @@ final class MemoryMeter {
         private final int mark = WALKS.incrementAndGet();
         private final @Nullable Object[] recent = new Object[1024];
         private final Set<Object> counted = Sets.newIdentityHashSet();
-private long total;
+        private long total;
 
         long measure(@Nullable Object[] roots) {
             from(roots);
@@ -113,9 +113,9 @@ private long total;
             } else if (value instanceof String text) {
                 leaf(text, 44L + text.length(), text.length() < REMEMBERED_BYTES ? text.hashCode() : 0);
             } else if (value instanceof Container container) {
-total += container.ownBytes();
-} else if (value instanceof Value other) {
-leaf(other, other.ownBytes(), 0);
+                total += container.ownBytes();
+            } else if (value instanceof Value other) {
+                leaf(other, other.ownBytes(), 0);
             } else if (value instanceof Double number) {
                 leaf(number, 24, number.hashCode());
             } else if (value instanceof BigInteger number) {

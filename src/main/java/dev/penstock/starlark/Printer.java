@@ -41,14 +41,20 @@ public final class Printer {
         return new Printer(Integer.MAX_VALUE).write(value).out.toString();
     }
 
-    /** The start of {@code repr()}, for an error message. */
+    /**
+     * The start of {@code repr()}, for an error message. A string is shown whole or not at all, because a part of a
+     * secret could not be recognised and masked.
+     */
     public static String brief(Object value) {
-        String text = new Printer(BRIEF_LENGTH).write(value).out.toString();
-        return text.length() <= BRIEF_LENGTH ? text : text.substring(0, BRIEF_LENGTH) + "...";
+        return new Printer(BRIEF_LENGTH).write(value).out.toString();
     }
 
     private Printer write(Object value) {
-        if (value instanceof String text) {
+        if (value instanceof String text
+                ? text.length() > longest
+                : value instanceof Bytes bytes && bytes.size() > longest) {
+            out.append(omitted(value));
+        } else if (value instanceof String text) {
             quote(text);
         } else if (value instanceof Bytes bytes) {
             quote(bytes.array());
@@ -61,9 +67,14 @@ public final class Printer {
         } else if (value instanceof StarlarkSet set) {
             writeElements(set, set.truth() ? "set([" : "set(", set.truth() ? "])" : ")");
         } else {
-            out.append(value instanceof Value other ? other.repr() : str(value));
+            String text = value instanceof Value other ? other.repr() : str(value);
+            out.append(text.length() > longest ? omitted(value) : text);
         }
         return this;
+    }
+
+    private static String omitted(Object value) {
+        return "<a long " + Values.typeName(value) + ">";
     }
 
     private void writeElements(Container container, String before, String after) {
@@ -74,8 +85,12 @@ public final class Printer {
         } else {
             open.add(container);
             Limits.checkValueDepth(open.size());
-            for (int i = 0; i < container.size() && out.length() <= longest; i++) {
+            for (int i = 0; i < container.size(); i++) {
                 out.append(i == 0 ? "" : ", ");
+                if (out.length() > longest) {
+                    out.append("...");
+                    break;
+                }
                 write(container.elementAt(i));
                 if (container instanceof Dict dict) {
                     out.append(": ");
@@ -98,7 +113,7 @@ public final class Printer {
 
     private void quote(String text) {
         out.append('"');
-        for (int i = 0; i < text.length() && out.length() <= longest; i++) {
+        for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
             if (c < 0x80) {
                 escape(c);
@@ -113,7 +128,7 @@ public final class Printer {
 
     private void quote(byte[] bytes) {
         out.append("b\"");
-        for (int i = 0; i < bytes.length && out.length() <= longest; i++) {
+        for (int i = 0; i < bytes.length; i++) {
             escape((char) (bytes[i] & 0xFF));
         }
         out.append('"');

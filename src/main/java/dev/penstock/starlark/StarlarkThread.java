@@ -100,13 +100,13 @@ public final class StarlarkThread {
         } catch (StackOverflowError | OutOfMemoryError e) {
             throw exhausted(e);
         } finally {
-            
+
             if (outer != this) {
-CURRENT.set(outer);
-memory.stop();
-}
+                CURRENT.set(outer);
+                memory.stop();
+            }
             // An error leaves its calls and holds unfinished.
-Arrays.fill(roots, outerRoots, Math.max(outerRoots, rootCount), null);
+            Arrays.fill(roots, outerRoots, Math.max(outerRoots, rootCount), null);
             rootCount = outerRoots;
             depth = outerDepth;
         }

@@ -2,8 +2,6 @@ package dev.penstock.starlark;
 
 import com.google.common.collect.Sets;
 import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +16,6 @@ abstract class Traversal implements Consumer<Object> {
 
     /** Gets each value that holds no others every time that it is met, and anything else once. */
     void found(Object value) {}
-
-    
 
     final void from(Object root) {
         accept(root);
@@ -48,7 +44,9 @@ abstract class Traversal implements Consumer<Object> {
             if (enter(container)) {
                 pending.add(value);
             }
-        } else if (value instanceof String || value instanceof Number || (value instanceof Value other && holdsNothing(other))) {
+        } else if (value instanceof String
+                || value instanceof Number
+                || (value instanceof Value other && holdsNothing(other))) {
             found(value);
         } else if (seen.add(value)) {
             pending.add(value);
@@ -56,7 +54,7 @@ abstract class Traversal implements Consumer<Object> {
     }
 
     private static boolean holdsNothing(Value value) {
-        
+
         boolean[] holds = {false};
         value.forEachReference(held -> holds[0] = true);
         return !holds[0];

@@ -114,10 +114,14 @@ class EmbeddingTest {
                 load("lib/a.star", "a")
                 def report(save, days: int = 7, **options):
                     return [query("select 1") for _ in query(a)]
-                def other(query): query("not the host's")
+                def other(query): query("not the host's"), report(None)
+                def unused(): query("select 2")
                 """, Set.of("query"));
         assertThat(program.loads()).containsExactly(new Program.Literal("lib/a.star", 1, 6));
-        assertThat(program.literalArguments("query")).containsExactly(new Program.Literal("select 1", 3, 19));
+        assertThat(program.symbols(program.loads().get(0))).containsExactly(new Program.Literal("a", 1, 20));
+        assertThat(program.globalNames()).containsExactly("report", "other", "unused");
+        assertThat(program.literalArguments("query", Set.of("other")))
+                .containsExactly(new Program.Literal("select 1", 3, 19));
         assertThat(program.functions().get("report"))
                 .containsExactly(
                         new StarlarkFunction.Parameter("save", "", true, null),

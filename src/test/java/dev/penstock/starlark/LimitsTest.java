@@ -1,6 +1,7 @@
 package dev.penstock.starlark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import java.time.Duration;
@@ -103,6 +104,28 @@ class LimitsTest {
     @ValueSource(strings = {"10 ** 10 ** 10", "1 << 10**10", "int('9' * 1000000)", "x = 2\nwhile True: x *= x"})
     void aHugeIntIsRefused(String source) {
         assertStops(source, SMALL, "larger than the limit");
+    }
+
+    @Test
+    void scriptsThatRunAtOnceShareHalfOfTheHeap() {
+        assertThatThrownBy(() -> runHolding(new Claim(Limits.DEFAULT.memoryBytes() / 4)))
+                .hasMessageContaining("the running scripts together");
+    }
+
+    private record Claim(long ownBytes) implements Value {
+        @Override
+        public String typeName() {
+            return "claim";
+        }
+    }
+
+    /** Runs a script that holds a claim, is measured, and starts another like itself. */
+    private static Object runHolding(Claim claim) {
+        Builtin next = Builtin.of("next()", (thread, args) -> {
+            StarlarkThread.reserve(claim.ownBytes * 2);
+            return runHolding(claim);
+        });
+        return Scripts.run("mine = claim\nnext()", Limits.DEFAULT, Map.of("claim", claim, "next", next));
     }
 
     @Test

@@ -47,7 +47,7 @@ final class Assembler {
 
     Assembler(Routine routine) {
         StarlarkThread.work(COST_OF_A_CLASS);
-this.routine = routine;
+        this.routine = routine;
         writer.visit(Opcodes.V17, Opcodes.ACC_FINAL | Opcodes.ACC_SUPER, NAME, null, BASE, null);
         out = writer.visitMethod(0, "run", Type.getMethodDescriptor(method(Code.class, "run")), null, null);
         place(-1);

@@ -136,8 +136,8 @@ final class Instructions {
     static void load(Statement.Load load, StarlarkThread thread, @Nullable Object[] frame) {
         String module = (String) load.module().value();
         Map<String, Object> globals = ((Libraries) Objects.requireNonNull(frame[0])).load(thread, module);
-        for (int i = 0; i < load.names().size(); i++) {
-            String name = load.names().get(i);
+        for (int i = 0; i < load.symbols().size(); i++) {
+            String name = (String) load.symbols().get(i).value();
             Object value = globals.get(name);
             if (value == null) {
                 throw new StarlarkException(

@@ -9,7 +9,6 @@ import dev.penstock.starlark.syntax.Parser;
 import dev.penstock.starlark.syntax.Scope;
 import dev.penstock.starlark.syntax.Source;
 import dev.penstock.starlark.syntax.Statement;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -28,10 +27,15 @@ public final class Program {
     private final Scope scope;
     private final Routine routine;
 
+    /** The slot of each global that is not loaded. */
+    private final Map<String, Integer> exported;
+
     private Program(Source source, Scope scope) {
         this.source = source;
         this.scope = scope;
         this.routine = new Routine(source, scope, scope.name());
+        this.exported = new LinkedHashMap<>(scope.slots());
+        loadStatements().forEach(load -> load.targets().forEach(name -> exported.remove(name.text())));
     }
 
     /**
@@ -63,19 +67,32 @@ public final class Program {
 
     private Map<String, Object> globals(@Nullable Object[] frame) {
         Map<String, Object> globals = new LinkedHashMap<>();
-        scope.slots().forEach((name, slot) -> {
+        exported.forEach((name, slot) -> {
             Object value = frame[slot];
             if (value != null) {
                 globals.put(name, Concatenation.valueOf(value));
             }
         });
-        loadStatements().forEach(load -> load.targets().forEach(name -> globals.remove(name.text())));
         return Collections.unmodifiableMap(globals);
+    }
+
+    /** The names that {@link #run} can return. */
+    public Set<String> globalNames() {
+        return Collections.unmodifiableSet(exported.keySet());
     }
 
     /** The path in each {@code load} statement. */
     public List<Literal> loads() {
         return loadStatements().stream().map(load -> literal(load.module())).toList();
+    }
+
+    /** The names that one of {@link #loads} takes from its library. */
+    public List<Literal> symbols(Literal module) {
+        return loadStatements().stream()
+                .filter(load -> literal(load.module()).equals(module))
+                .flatMap(load -> load.symbols().stream())
+                .map(this::literal)
+                .toList();
     }
 
     private List<Statement.Load> loadStatements() {
@@ -85,20 +102,20 @@ public final class Program {
                 .toList();
     }
 
-    /** The first argument of each call to one of the host's functions, where that argument is a plain string. */
-    public List<Literal> literalArguments(String function) {
+    /**
+     * The first argument of each call to one of the host's functions, where that argument is a plain string.
+     *
+     * @param wanted the globals that other files use; a function that neither they nor the top level lead to is skipped
+     */
+    public List<Literal> literalArguments(String function, Set<String> wanted) {
+        // In "query = query(...)" the call still goes to the host.
+        boolean reassigned = exported.containsKey(function) && !functions().containsKey(function);
         List<Literal> found = new ArrayList<>();
-        ArrayDeque<Node> pending = new ArrayDeque<>(scope.body());
-        for (Node node = pending.poll(); node != null; node = pending.poll()) {
-            pending.addAll(node.children());
-            if (node instanceof Expression.Function inner) {
-                pending.addAll(inner.scope().body());
-            } else if (node instanceof Expression.Comprehension inner) {
-                pending.addAll(inner.scope().body());
-            } else if (node instanceof Expression.Call call
+        for (Node node : Reach.nodes(scope, wanted)) {
+            if (node instanceof Expression.Call call
                     && call.callee() instanceof Expression.Name name
                     && name.text().equals(function)
-                    && name.binding().kind() == Binding.Kind.PREDECLARED
+                    && name.binding().kind() == (reassigned ? Binding.Kind.GLOBAL : Binding.Kind.PREDECLARED)
                     && !call.arguments().isEmpty()
                     && call.arguments().get(0) instanceof Expression.Literal argument
                     && argument.value() instanceof String) {
@@ -107,6 +124,11 @@ public final class Program {
         }
         found.sort(Comparator.comparingInt(Literal::line).thenComparingInt(Literal::column));
         return found;
+    }
+
+    /** The same, for the whole file. */
+    public List<Literal> literalArguments(String function) {
+        return literalArguments(function, globalNames());
     }
 
     private Literal literal(Expression.Literal string) {

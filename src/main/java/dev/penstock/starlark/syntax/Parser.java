@@ -172,7 +172,7 @@ public final class Parser {
         in.expect("(");
         Token module = string("the library's path as a plain string");
         expressions.separator(")");
-        List<String> names = new ArrayList<>();
+        List<Literal> symbols = new ArrayList<>();
         List<Name> targets = new ArrayList<>();
         do {
             Token alias = in.at(Kind.NAME) && in.secondIs("=") ? in.next() : null;
@@ -183,12 +183,12 @@ public final class Parser {
             if (name.text().startsWith("_")) {
                 in.problems.add(name.offset(), "a name that starts with _ is private to its library");
             }
-            names.add(name.text());
+            symbols.add(new Literal(name.offset(), name.value()));
             Token target = alias == null ? name : alias;
             targets.add(new Name(target.offset(), target.text()));
             expressions.separator(")");
         } while (!in.accept(")"));
-        return new Statement.Load(offset, new Literal(module.offset(), module.value()), names, targets);
+        return new Statement.Load(offset, new Literal(module.offset(), module.value()), symbols, targets);
     }
 
     private Token string(String wanted) {

@@ -39,8 +39,8 @@ final class Resolver {
 
     private int depth;
     private int loops;
-private int operations;
-private int scopeCount;
+    private int operations;
+    private int scopeCount;
 
     Resolver(Problems problems, Set<String> predeclared, Set<String> universal, Set<String> possiblyDefined) {
         this.problems = problems;
@@ -56,7 +56,7 @@ private int scopeCount;
 
     private void resolve(Scope scope) {
         scopeCount++;
-int outerLoops = loops;
+        int outerLoops = loops;
         loops = 0;
         scopes.push(scope);
         declareVariables(scope);
@@ -115,8 +115,10 @@ int outerLoops = loops;
             problems.throwIfAny();
         }
         if (scopeCount > MOST_SCOPES || (!(node instanceof Expression.Literal) && ++operations > MOST_OPERATIONS)) {
-            problems.add(node.offset(), "this file has more than " + MOST_OPERATIONS + " operations or " + MOST_SCOPES
-                    + " functions and comprehensions. Move some into a library");
+            problems.add(
+                    node.offset(),
+                    "this file has more than " + MOST_OPERATIONS + " operations or " + MOST_SCOPES
+                            + " functions and comprehensions. Move some into a library");
             problems.throwIfAny();
         }
         boolean isLoop = node instanceof Statement.For || node instanceof Statement.While;

@@ -65,6 +65,6 @@ public sealed interface Statement extends Node {
         }
     }
 
-    /** Binds each of {@code targets} to the library's global that is named at the same place in {@code names}. */
-    record Load(int offset, Literal module, List<String> names, List<Name> targets) implements Statement {}
+    /** Binds each of {@code targets} to the library's global that is named at the same place in {@code symbols}. */
+    record Load(int offset, Literal module, List<Literal> symbols, List<Name> targets) implements Statement {}
 }
