@@ -55,6 +55,7 @@ logging:
     root: warn
     dev.penstock: ${PENSTOCK_LOG_LEVEL:info}
     org.springdoc: error
+    com.zaxxer.hikari.pool.PoolBase: error
     org.springframework.web.servlet.PageNotFound: error
     # A failed start is reported once, by the command that asked for it.
     org.springframework.boot.SpringApplication: "off"

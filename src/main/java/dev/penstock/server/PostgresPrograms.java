@@ -108,7 +108,8 @@ final class PostgresPrograms {
                 : System.getProperty("os.name").toLowerCase(Locale.ROOT);
         String processor =
                 System.getProperty("os.arch").replace("aarch64", "arm_64").replace("amd64", "x86_64");
-        String name = "postgres-" + system + "-" + processor;
+        // The programs for macOS are universal: one archive serves both processors.
+        String name = "postgres-" + system + "-" + (system.equals("darwin") ? "arm_64" : processor);
         URL archive = PostgresPrograms.class.getResource("/" + name + ".txz");
         if (archive == null) {
             throw new StartupException(

@@ -19,8 +19,13 @@ import org.springframework.http.MediaType;
  * @param code stable, for programs
  * @param errors each place in a project's files or a query that was refused
  */
-@JsonInclude(JsonInclude.Include.NON_EMPTY)
-public record ApiProblem(String type, String title, int status, String detail, String code, List<Problem> errors) {
+public record ApiProblem(
+        String type,
+        String title,
+        int status,
+        String detail,
+        String code,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Problem> errors) {
     ApiProblem(HttpStatus status, String code, String detail, List<Problem> errors) {
         this("about:blank", status.getReasonPhrase(), status.value(), detail, code, errors);
     }

@@ -1,5 +1,7 @@
 package dev.penstock.web;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.collect.ImmutableSet;
 import io.swagger.v3.core.converter.AnnotatedType;
 import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.core.converter.ModelConverterContext;
@@ -9,6 +11,7 @@ import io.swagger.v3.oas.models.media.Schema;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -34,11 +37,32 @@ final class ApiSchemas implements ModelConverter {
             defined.getProperties()
                     .forEach((name, property) -> properties.put(
                             RequiredFields.jsonName(name), property.name(RequiredFields.jsonName(name))));
+            Stream.of(kind.getRecordComponents())
+                    .filter(RequiredFields::isNullable)
+                    .forEach(component -> properties.computeIfPresent(
+                            RequiredFields.jsonName(component.getName()), (name, property) -> orNull(property)));
             defined.setProperties(properties);
             defined.setRequired(Stream.of(kind.getRecordComponents())
-                    .filter(RequiredFields::isRequired)
+                    .filter(component -> !RequiredFields.isNullable(component)
+                            && !component.getType().isPrimitive()
+                            && !component.getAccessor().isAnnotationPresent(JsonInclude.class))
                     .map(component -> RequiredFields.jsonName(component.getName()))
                     .toList());
+        }
+        return schema;
+    }
+
+    private static Schema<?> orNull(Schema<?> schema) {
+        if (schema.get$ref() != null) {
+            return new JsonSchema()
+                    .addOneOfItem(new JsonSchema().$ref(schema.get$ref()))
+                    .addOneOfItem(new JsonSchema().types(Set.of("null")));
+        }
+        if (schema.getTypes() != null && !schema.getTypes().contains("null")) {
+            schema.setTypes(ImmutableSet.<String>builder()
+                    .addAll(schema.getTypes())
+                    .add("null")
+                    .build());
         }
         return schema;
     }

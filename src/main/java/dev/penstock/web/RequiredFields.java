@@ -44,10 +44,9 @@ final class RequiredFields extends RequestBodyAdviceAdapter {
         return CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, javaName);
     }
 
-    static boolean isRequired(RecordComponent component) {
-        return !component.getAnnotatedType().isAnnotationPresent(Nullable.class)
-                && !component.getType().isPrimitive()
-                && component.getType() != Optional.class;
+    static boolean isNullable(RecordComponent component) {
+        return component.getAnnotatedType().isAnnotationPresent(Nullable.class)
+                || component.getType() == Optional.class;
     }
 
     private static void checkComponents(Object body, String prefix) {
