@@ -91,6 +91,11 @@ public final class Samples {
         };
     }
 
+    /** The values without NaN and infinity. */
+    public static List<String> finite(DataType type) {
+        return of(type).stream().filter(value -> !value.matches("nan|-?inf")).toList();
+    }
+
     /** An {@code id} and a column for each type, with its values and then NULLs. */
     public static Relation rows(List<DataType> types, Function<DataType, List<String>> values) {
         List<Column> columns = new ArrayList<>(List.of(new Column("id", Scalar.INTEGER)));

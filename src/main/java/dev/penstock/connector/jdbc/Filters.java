@@ -1,0 +1,63 @@
+package dev.penstock.connector.jdbc;
+
+import com.google.common.base.CharMatcher;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.Predicate;
+import dev.penstock.spi.Sql;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** Writes a filter's terms so that a database gives the engine's answer. */
+record Filters(Dialect dialect, Function<Column, RemoteColumn> columns) {
+    /** Databases differ in which of these a constant can hold, and how. */
+    private static final CharMatcher CONTROL = CharMatcher.inRange('\0', '\u001f');
+
+    boolean isExact(Predicate.Term term) {
+        return term instanceof Predicate.IsNull
+                || (dialect.evaluates(term)
+                        && valuesOf(term).stream().map(Object::toString).allMatch(CONTROL::matchesNoneOf));
+    }
+
+    String toSql(Predicate.Term term) {
+        RemoteColumn column = columns.apply(term.column());
+        String value = dialect.value(column, dialect.name(column.name()));
+        if (term instanceof Predicate.IsNull test) {
+            return value + (test.negated() ? " IS NOT NULL" : " IS NULL");
+        }
+        if (column.type() != Scalar.VARCHAR) {
+            return compare(term, value, UnaryOperator.identity());
+        }
+        String exact = compare(term, value, dialect::exactText);
+        // An index serves only the column's own collation, under which equal bytes are always equal. The column's
+        // character set may have no spelling for a constant beyond ASCII.
+        boolean indexable = isEquality(term)
+                && valuesOf(term).stream().map(Object::toString).allMatch(CharMatcher.ascii()::matchesAllOf);
+        return indexable ? "(" + compare(term, value, UnaryOperator.identity()) + " AND " + exact + ")" : exact;
+    }
+
+    private String compare(Predicate.Term term, String value, UnaryOperator<String> form) {
+        Function<Object, String> constant = given -> form.apply(dialect.literal(given));
+        if (term instanceof Predicate.Compare compare) {
+            return form.apply(value) + " " + compare.operator().sql() + " " + constant.apply(compare.value());
+        }
+        if (term instanceof Predicate.In in) {
+            return form.apply(value) + " IN (" + Sql.each(in.values(), constant) + ")";
+        }
+        String pattern = ((Predicate.StartsWith) term).prefix().replaceAll("[!%_]", "!$0") + "%";
+        return form.apply(value) + " LIKE " + constant.apply(pattern) + " ESCAPE '!'";
+    }
+
+    private static boolean isEquality(Predicate.Term term) {
+        return term instanceof Predicate.In
+                || (term instanceof Predicate.Compare compare && compare.operator() == Predicate.Operator.EQUAL);
+    }
+
+    private static List<Object> valuesOf(Predicate.Term term) {
+        if (term instanceof Predicate.Compare compare) {
+            return List.of(compare.value());
+        }
+        return term instanceof Predicate.In in ? in.values() : List.of(((Predicate.StartsWith) term).prefix());
+    }
+}

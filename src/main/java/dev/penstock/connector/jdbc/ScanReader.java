@@ -1,0 +1,174 @@
+package dev.penstock.connector.jdbc;
+
+import dev.penstock.spi.ArrowTypes;
+import dev.penstock.spi.BatchReader;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Work;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a scan's parts on threads of their own, a few batches ahead of the engine. */
+final class ScanReader extends BatchReader {
+    private static final int BATCHES_AHEAD = 4;
+
+    /** The scans that may still take or hold a lock. A load must not wait for its own. */
+    private static final Set<ScanReader> UNFINISHED = ConcurrentHashMap.newKeySet();
+
+    private final Database database;
+    private final List<Column> columns;
+    private final Supplier<List<Fetcher.Part>> parts;
+    private final Work work;
+    private final Cancellation stop = new Cancellation();
+    private final Cancellation.Registration onCancel;
+    private final Deque<VectorSchemaRoot> ready = new ArrayDeque<>();
+    private boolean started;
+    private int fetching;
+
+    private ScanReader(Database database, List<Column> columns, Supplier<List<Fetcher.Part>> parts, Work work) {
+        super(columns, work.allocator());
+        this.database = database;
+        this.columns = columns;
+        this.parts = parts;
+        this.work = work;
+        this.onCancel = work.cancellation().onCancel(this::stopEarly);
+    }
+
+    static ScanReader open(Database database, List<Column> columns, Supplier<List<Fetcher.Part>> parts, Work work) {
+        ScanReader reader = new ScanReader(database, columns, parts, work);
+        UNFINISHED.add(reader);
+        work.closeAtEnd(reader::finish);
+        return reader;
+    }
+
+    /** The work's scans of this kind of database that have not been read to their end. */
+    static List<ScanReader> unfinished(Work work, Dialect dialect) {
+        return UNFINISHED.stream()
+                .filter(scan ->
+                        scan.work == work && scan.database.dialect().label().equals(dialect.label()))
+                .toList();
+    }
+
+    @Override
+    protected int fill(VectorSchemaRoot batch) {
+        if (!started) {
+            started = true;
+            start(parts.get());
+        }
+        try (VectorSchemaRoot next = take()) {
+            if (next == null) {
+                UNFINISHED.remove(this);
+                return 0;
+            }
+            for (int i = 0; i < columns.size(); i++) {
+                next.getVector(i).makeTransferPair(batch.getVector(i)).transfer();
+            }
+            return next.getRowCount();
+        }
+    }
+
+    private synchronized void start(List<Fetcher.Part> all) {
+        fetching = all.size();
+        all.forEach(part -> Database.THREADS.execute(() -> fetch(part)));
+    }
+
+    private void fetch(Fetcher.Part part) {
+        try (DatabaseSession session = database.open(stop)) {
+            session.call(connection -> {
+                try {
+                    Fetcher.Cursor cursor = part.open(session);
+                    while (fetchBatch(cursor)) {
+                        stop.check();
+                    }
+                    return true;
+                } catch (SQLException | RuntimeException | Error e) {
+                    // Closing politely would first read the rest of the rows.
+                    session.abort();
+                    throw e;
+                }
+            });
+        } catch (RuntimeException | Error e) {
+            stop.cancel(PenstockException.from(e));
+        } finally {
+            synchronized (this) {
+                fetching--;
+                notifyAll();
+            }
+        }
+    }
+
+    private boolean fetchBatch(Fetcher.Cursor cursor) throws SQLException {
+        VectorSchemaRoot batch = VectorSchemaRoot.create(ArrowTypes.schema(columns), allocator);
+        boolean handedOver = false;
+        try {
+            batch.setRowCount(cursor.fill(batch));
+            if (batch.getRowCount() > 0) {
+                put(batch);
+                handedOver = true;
+            }
+            return handedOver;
+        } finally {
+            if (!handedOver) {
+                batch.close();
+            }
+        }
+    }
+
+    private synchronized void put(VectorSchemaRoot batch) {
+        while (ready.size() >= BATCHES_AHEAD && !stop.isCancelled()) {
+            await();
+        }
+        ready.add(batch);
+        notifyAll();
+    }
+
+    private synchronized @Nullable VectorSchemaRoot take() {
+        while (ready.isEmpty() && fetching > 0 && !stop.isCancelled()) {
+            await();
+        }
+        work.cancellation().check();
+        stop.check();
+        notifyAll();
+        return ready.poll();
+    }
+
+    private void await() {
+        try {
+            wait();
+        } catch (InterruptedException e) {
+            // The flag is not set again: the threads must still be waited for before their memory is freed.
+            stopEarly();
+        }
+    }
+
+    private synchronized void stopEarly() {
+        stop.cancel(new PenstockException(ErrorCode.CANCELLED, "The scan was stopped."));
+        notifyAll();
+    }
+
+    /** Ends the sessions, and frees the batches that nobody has taken. */
+    synchronized void finish() {
+        onCancel.close();
+        stopEarly();
+        while (fetching > 0) {
+            await();
+        }
+        ready.forEach(VectorSchemaRoot::close);
+        ready.clear();
+        UNFINISHED.remove(this);
+    }
+
+    @Override
+    protected void closeReadSource() {
+        finish();
+    }
+}

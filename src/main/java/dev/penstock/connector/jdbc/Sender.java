@@ -1,0 +1,43 @@
+package dev.penstock.connector.jdbc;
+
+import dev.penstock.spi.PenstockException;
+import java.sql.Connection;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** Sends to a database in order on another thread, so that the next rows are made while the server takes the last. */
+public final class Sender {
+    private static final int MOST_WAITING = 8;
+
+    private final DatabaseSession session;
+    private final Deque<CompletableFuture<Long>> waiting = new ArrayDeque<>();
+    private CompletableFuture<Long> last = CompletableFuture.completedFuture(0L);
+
+    public Sender(DatabaseSession session) {
+        this.session = session;
+    }
+
+    /** Queues a call that gives a count of rows. Throws if an earlier one has failed. */
+    public void send(DatabaseSession.Call<Connection, Long> call) {
+        if (waiting.size() == MOST_WAITING) {
+            await(waiting.remove());
+        }
+        last = last.thenApplyAsync(total -> total + session.call(call), Database.THREADS);
+        waiting.add(last);
+    }
+
+    /** Waits for all the calls, and gives the sum of their counts. */
+    public long finish() {
+        return await(last);
+    }
+
+    private static long await(CompletableFuture<Long> sent) {
+        try {
+            return sent.join();
+        } catch (CompletionException e) {
+            throw PenstockException.from(e);
+        }
+    }
+}

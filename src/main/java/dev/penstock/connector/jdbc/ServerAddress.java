@@ -1,0 +1,161 @@
+package dev.penstock.connector.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Setting;
+import dev.penstock.spi.Setting.Trait;
+import dev.penstock.spi.Settings;
+import java.net.URLDecoder;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * Where a server is and how to sign in, from separate settings or from a URL. The secrets are among the properties, so
+ * that no driver's message can show them as part of a URL.
+ *
+ * @param hosts one {@code host:port}, or several with commas
+ * @param properties the driver's: the URL's parameters, {@code user} and {@code password}
+ */
+public record ServerAddress(String hosts, String database, Properties properties) {
+    public static final Setting USER =
+            Setting.of("user", Setting.Kind.TEXT, "The user to sign in as.").withAliases("username");
+    public static final Setting PASSWORD =
+            Setting.of("password", Setting.Kind.TEXT, "The user's password.", Trait.SECRET);
+    public static final Setting SSL_MODE = Setting.of(
+                    "ssl_mode",
+                    Setting.Kind.TEXT,
+                    "disable, prefer (the default), require, verify-ca or verify-full. Only the last two check the"
+                            + " server's certificate.",
+                    Trait.ADDRESS)
+            .withAliases("sslmode");
+    public static final Setting SSL_ROOT_CERT = Setting.of(
+            "ssl_root_cert",
+            Setting.Kind.MULTILINE,
+            "The certificates to trust in place of Java's own, as PEM. It makes verify-full the default.",
+            Trait.ADDRESS);
+
+    private static final Setting HOST =
+            Setting.of("host", Setting.Kind.TEXT, "The server's name or address.", Trait.ADDRESS);
+    private static final Setting PORT =
+            Setting.of("port", Setting.Kind.INTEGER, "The server's port, if it is not the usual one.", Trait.ADDRESS);
+    private static final Setting DATABASE =
+            Setting.of("database", Setting.Kind.TEXT, "The database's name.").withAliases("dbname");
+    private static final Setting URL = Setting.of(
+            "url",
+            Setting.Kind.TEXT,
+            "In place of host and port: a URL, with or without jdbc:, whose parameters go to the driver.",
+            Trait.SECRET,
+            Trait.ADDRESS);
+
+    public static final List<Setting> SETTINGS =
+            List.of(HOST, PORT, DATABASE, USER, PASSWORD, SSL_MODE, SSL_ROOT_CERT, URL);
+
+    private static final List<String> SSL_MODES = List.of("disable", "prefer", "require", "verify-ca", "verify-full");
+    private static final Pattern ONE_HOST = Pattern.compile("(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5}))?");
+    private static final Pattern URL_FORM = Pattern.compile("(?:jdbc:)?(?<scheme>\\w+)://"
+            + "(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?"
+            + "(?<hosts>[^/?@]+)(?:/(?<database>[^/?]*))?(?:\\?(?<parameters>.*))?");
+    private static final Pattern SECRET = Pattern.compile(
+            "(?i)(?:password|pwd|secret|token|key)\\w*=(?:\\{([^}]*)}|([^&;]*))|//[^:/?;]*:([^/?;]*)@|:\\w+/([^/@]+)@");
+
+    /** The first of the schemes is the one that an error shows. */
+    public static ServerAddress of(Settings settings, String... schemes) {
+        if (settings.find(URL).isPresent() == settings.find(HOST).isPresent()) {
+            throw invalid("Give either host or url.");
+        }
+        ServerAddress address = settings.find(URL).isPresent() ? parse(settings.get(URL), schemes) : ofHost(settings);
+        for (String host : Splitter.on(',').split(address.hosts)) {
+            Matcher form = ONE_HOST.matcher(host);
+            if (!form.matches() || (form.group(1) != null && Integer.parseInt(form.group(1)) > 65_535)) {
+                throw invalid("The host must be a name or an address, and the port a number up to 65535.");
+            }
+        }
+        if (!SSL_MODES.contains(sslMode(settings).orElse("prefer"))) {
+            throw invalid("ssl_mode must be one of " + String.join(", ", SSL_MODES) + ".");
+        }
+        settings.find(USER).ifPresent(user -> address.properties.setProperty("user", user));
+        settings.find(PASSWORD).ifPresent(password -> address.properties.setProperty("password", password));
+        if (!address.properties.containsKey("user")) {
+            throw invalid("The connection needs the property user.");
+        }
+        // Given no password, a driver would look for one in the server's own home folder.
+        address.properties.putIfAbsent("password", "");
+        return new ServerAddress(address.hosts, settings.find(DATABASE).orElse(address.database), address.properties);
+    }
+
+    /** The mode that the settings choose; if none, the URL's parameters may. */
+    public static Optional<String> sslMode(Settings settings) {
+        return settings.find(SSL_MODE).or(() -> settings.find(SSL_ROOT_CERT).map(certificates -> "verify-full"));
+    }
+
+    public static Set<String> innerSecrets(Settings settings) {
+        return settings.find(URL).map(ServerAddress::secretsIn).orElse(Set.of());
+    }
+
+    /** The passwords and tokens in a URL of any driver, as written and decoded. */
+    static Set<String> secretsIn(String url) {
+        Set<String> secrets = new HashSet<>();
+        SECRET.matcher(url)
+                .results()
+                .forEach(match -> IntStream.rangeClosed(1, match.groupCount())
+                        .mapToObj(match::group)
+                        .filter(secret -> !Strings.isNullOrEmpty(secret))
+                        .forEach(secret -> secrets.addAll(List.of(secret, decode(secret), decodePart(secret)))));
+        return secrets;
+    }
+
+    private static ServerAddress ofHost(Settings settings) {
+        String host = settings.get(HOST);
+        boolean bareIpv6 = host.indexOf(':') != host.lastIndexOf(':') && !host.startsWith("[");
+        String port = settings.find(PORT).map(":"::concat).orElse("");
+        return new ServerAddress((bareIpv6 ? "[" + host + "]" : host) + port, "", new Properties());
+    }
+
+    private static ServerAddress parse(String url, String... schemes) {
+        Matcher form = URL_FORM.matcher(url);
+        if (!form.matches() || !List.of(schemes).contains(form.group("scheme"))) {
+            throw invalid("The url must look like jdbc:" + schemes[0] + "://host:port/database?name=value.");
+        }
+        Properties properties = new Properties();
+        for (String part : List.of("user", "password")) {
+            if (form.group(part) != null) {
+                properties.setProperty(part, decodePart(form.group(part)));
+            }
+        }
+        for (String parameter :
+                Splitter.on('&').omitEmptyStrings().split(Strings.nullToEmpty(form.group("parameters")))) {
+            String[] sides = parameter.split("=", 2);
+            properties.setProperty(sides[0], sides.length == 2 ? decode(sides[1]) : "");
+        }
+        return new ServerAddress(
+                form.group("hosts"), decodePart(Strings.nullToEmpty(form.group("database"))), properties);
+    }
+
+    /** Outside the parameters a plus sign stands for itself. */
+    private static String decodePart(String text) {
+        return decode(text.replace("+", "%2B"));
+    }
+
+    private static String decode(String text) {
+        return URLDecoder.decode(text.replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
+    }
+
+    private static PenstockException invalid(String message) {
+        return new PenstockException(ErrorCode.INVALID_REQUEST, message);
+    }
+
+    @Override
+    public String toString() {
+        return hosts + "/" + database;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.penstock.connector.jdbc;
+
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Sql;
+import dev.penstock.spi.TableName;
+import dev.penstock.spi.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * What must happen to a table's columns before a write.
+ *
+ * @param added all the columns, if the table is new
+ * @param altered the stored columns whose type changes, each with its new type
+ */
+public record TableChange(
+        boolean isNew, boolean replace, List<Column> added, List<RemoteColumn> altered, List<RemoteColumn> dropped) {
+
+    static TableChange of(TargetDialect targets, Optional<List<RemoteColumn>> table, Target.Write write) {
+        List<RemoteColumn> stored = table.orElse(List.of());
+        List<Column> wanted = write.inserts().columns();
+        List<Column> added = new ArrayList<>();
+        List<RemoteColumn> altered = new ArrayList<>();
+        for (Column column : wanted) {
+            DataType type = targets.storedType(column.type());
+            RemoteColumn.find(stored, column.name())
+                    .ifPresentOrElse(
+                            existing -> {
+                                if (!targets.holds(existing, column.type()) && !targets.holds(existing, type)) {
+                                    altered.add(existing.withType(type));
+                                }
+                            },
+                            () -> added.add(column.withType(type)));
+        }
+        List<RemoteColumn> dropped = stored.stream()
+                .filter(column ->
+                        write.replace() && Column.find(wanted, column.name()).isEmpty())
+                .toList();
+        return new TableChange(table.isEmpty(), write.replace(), added, altered, dropped);
+    }
+
+    public boolean isEmpty() {
+        return added.isEmpty() && altered.isEmpty() && dropped.isEmpty();
+    }
+
+    public List<String> statements(DatabaseSession session, TargetDialect targets, TableName table) {
+        Dialect dialect = session.dialect();
+        Function<Column, String> declare =
+                column -> dialect.name(column.name()) + " " + targets.declaration(column.type());
+        if (isNew) {
+            return List.of("CREATE TABLE " + dialect.name(table) + " (" + Sql.each(added, declare) + ")"
+                    + targets.tableOptions());
+        }
+        List<String> clauses = new ArrayList<>();
+        added.forEach(column -> clauses.add(targets.addColumn() + " " + declare.apply(column)));
+        for (RemoteColumn column : altered) {
+            if (!replace && column.type() == Scalar.VARCHAR && targets.roundsAsText(column)) {
+                throw new PenstockException(
+                        ErrorCode.VALUE_LOST,
+                        "Column %s would have to become text, which would round its stored values. Run a full refresh."
+                                .formatted(column.name()));
+            }
+            clauses.add(targets.alterColumn(session, table, column, targets.declaration(column.type()), replace));
+        }
+        dropped.forEach(column -> clauses.add("DROP COLUMN " + dialect.name(column.name())));
+        return clauses.stream()
+                .map(clause -> "ALTER TABLE " + dialect.name(table) + " " + clause)
+                .toList();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.penstock.connector.jdbc;
+
+import dev.penstock.spi.ArrowTypes;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.TableName;
+import dev.penstock.spi.Target.Marker;
+import java.util.List;
+import java.util.Optional;
+
+/** How one kind of database differs in the tables that it makes and the statements that change them. */
+public interface TargetDialect {
+    /** The type that a new column for this one is read as. */
+    DataType storedType(DataType type);
+
+    /** How to declare a column of a type that {@link #storedType} gives. */
+    String declaration(DataType stored);
+
+    /** How to declare a primary key that holds a table's name. */
+    String nameDeclaration();
+
+    /** What follows the columns in CREATE TABLE. */
+    default String tableOptions() {
+        return "";
+    }
+
+    /** The limit that a name breaks, such as "63 bytes". */
+    Optional<String> exceededLimit(String name);
+
+    /** Whether a column takes every value of a type as it stands. */
+    default boolean holds(RemoteColumn column, DataType type) {
+        return column.type().equals(type);
+    }
+
+    /** Whether the database drops digits when it turns this column into text. */
+    default boolean roundsAsText(RemoteColumn column) {
+        return false;
+    }
+
+    /** What follows ALTER TABLE t to add the column that is named after it. */
+    default String addColumn() {
+        return "ADD COLUMN";
+    }
+
+    /** What follows ALTER TABLE t to change a column's type and nothing else. */
+    String alterColumn(
+            DatabaseSession session, TableName table, RemoteColumn column, String declaration, boolean empty);
+
+    /** The statement that indexes a new table on its key, if that can be done. */
+    Optional<String> index(TableName table, List<Column> key);
+
+    /** A query for a value that a table loses when it is dropped and made again. */
+    String identity(TableName table);
+
+    TableLoad load(TableLoad.Place place);
+
+    /** The table's marker, for a database in which it takes more than the row to tell. */
+    default Optional<Marker> marker(DatabaseSession session, Markers markers) {
+        return markers.read(session, markers.table().name());
+    }
+
+    /** The nearest type among those that SQL databases have in common, with nested values as JSON. */
+    static DataType commonType(DataType type) {
+        if (!(type instanceof Scalar scalar)) {
+            return type.isNested() ? Scalar.JSON : ArrowTypes.carrier(type);
+        }
+        return switch (scalar) {
+            case HUGEINT, UHUGEINT -> new DataType.Decimal(DataType.Decimal.MAX_PRECISION, 0);
+            case TIME_NS -> Scalar.TIME;
+            case TIMESTAMP_NS -> Scalar.TIMESTAMP;
+            case TIMESTAMPTZ_NS -> Scalar.TIMESTAMPTZ;
+            case JSON -> scalar;
+            default -> ArrowTypes.carrier(type);
+        };
+    }
+}

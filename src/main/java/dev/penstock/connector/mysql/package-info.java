@@ -1,0 +1,2 @@
+/** MySQL and MariaDB as a source and a target, through MariaDB's driver. */
+package dev.penstock.connector.mysql;

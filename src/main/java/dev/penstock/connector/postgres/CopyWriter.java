@@ -1,0 +1,80 @@
+package dev.penstock.connector.postgres;
+
+import dev.penstock.connector.jdbc.DatabaseSession;
+import dev.penstock.connector.jdbc.OutgoingRows;
+import dev.penstock.connector.jdbc.RemoteColumn;
+import dev.penstock.connector.jdbc.Sender;
+import java.util.function.Function;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** Sends rows by binary COPY. */
+final class CopyWriter {
+    /** Small enough to stay in the processor's cache and in the collector's young generation. */
+    private static final int CHUNK_BYTES = 256 << 10;
+
+    private static final byte[] TRAILER = {-1, -1};
+
+    private final ColumnEncoder[] columns;
+    private final Sender sender;
+    private final CopyIn copy;
+
+    private CopyWriter(DatabaseSession session, String statement, ColumnEncoder[] columns) {
+        this.columns = columns;
+        this.sender = new Sender(session);
+        this.copy = session.call(
+                connection -> connection.unwrap(PGConnection.class).getCopyAPI().copyIn(statement));
+    }
+
+    /** Gives the server's count of the rows. */
+    static long copy(DatabaseSession session, String statement, OutgoingRows rows, Function<RemoteColumn, Wire> wires) {
+        rows.open(
+                rows.columns().stream().map(column -> column.column().quoted()).toList());
+        CopyWriter writer = new CopyWriter(
+                session,
+                statement,
+                rows.columns().stream()
+                        .map(column -> new ColumnEncoder(wires.apply(column), column.type()))
+                        .toArray(ColumnEncoder[]::new));
+        writer.send(Wire.HEADER, Wire.HEADER.length);
+        for (VectorSchemaRoot batch = rows.next(); batch != null; batch = rows.next()) {
+            for (int i = 0; i < writer.columns.length; i++) {
+                writer.columns[i].load(batch.getVector(i));
+            }
+            writer.write(0, batch.getRowCount());
+        }
+        writer.send(TRAILER, TRAILER.length);
+        writer.sender.send(connection -> writer.copy.endCopy());
+        return writer.sender.finish();
+    }
+
+    private void write(int from, int to) {
+        long most = 2L * (to - from);
+        for (ColumnEncoder column : columns) {
+            most += column.mostBytes(from, to);
+        }
+        if (most > 2 * CHUNK_BYTES && to - from > 1) {
+            write(from, (from + to) / 2);
+            write((from + to) / 2, to);
+            return;
+        }
+        byte[] chunk = new byte[Math.toIntExact(most)];
+        int position = 0;
+        for (int row = from; row < to; row++) {
+            Bytes.SHORT.set(chunk, position, (short) columns.length);
+            position += 2;
+            for (ColumnEncoder column : columns) {
+                position = column.write(row, chunk, position);
+            }
+        }
+        send(chunk, position);
+    }
+
+    private void send(byte[] chunk, int length) {
+        sender.send(connection -> {
+            copy.writeToCopy(chunk, 0, length);
+            return 0L;
+        });
+    }
+}

@@ -1,0 +1,101 @@
+package dev.penstock.connector.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.auto.service.AutoService;
+import dev.penstock.connector.jdbc.Database;
+import dev.penstock.connector.jdbc.RemoteColumn;
+import dev.penstock.connector.jdbc.ServerAddress;
+import dev.penstock.connector.jdbc.WritableLink;
+import dev.penstock.spi.Connector;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Link;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Setting;
+import dev.penstock.spi.Settings;
+import java.net.URLEncoder;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
+import org.postgresql.ssl.NonValidatingFactory;
+
+/** The {@code postgres} connection type. */
+@AutoService(Connector.class)
+public final class PostgresConnector implements Connector {
+    private static final Setting NUMERIC_SCALE = Setting.of(
+                    "numeric_scale",
+                    Setting.Kind.INTEGER,
+                    "The digits after the point that a numeric column is read with if it declares none.")
+            .withDefault(Integer.toString(RemoteColumn.DEFAULT_SCALE));
+    private static final Setting PARALLEL_READS = Setting.of(
+                    "parallel_reads", Setting.Kind.INTEGER, "The most connections that read one large table at once.")
+            .withDefault("4");
+
+    @Override
+    public Description describe() {
+        return WritableLink.describe(
+                "postgres",
+                "PostgreSQL",
+                "Reads and writes a PostgreSQL database.",
+                Stream.concat(ServerAddress.SETTINGS.stream(), Stream.of(NUMERIC_SCALE, PARALLEL_READS))
+                        .toList());
+    }
+
+    @Override
+    public void validate(Settings settings) {
+        open(settings).close();
+    }
+
+    @Override
+    public Set<String> innerSecrets(Settings settings) {
+        return ServerAddress.innerSecrets(settings);
+    }
+
+    @Override
+    public Link open(Settings settings) {
+        ServerAddress address = ServerAddress.of(settings, "postgresql", "postgres");
+        String url = "jdbc:postgresql://" + address.hosts() + "/" + URLEncoder.encode(address.database(), UTF_8);
+        Properties properties = propertiesOf(address, settings);
+        PostgresDialect dialect = new PostgresDialect(
+                within(settings, NUMERIC_SCALE, 0, DataType.Decimal.MAX_PRECISION),
+                within(settings, PARALLEL_READS, 1, 64));
+        return new WritableLink(
+                new Database(dialect, () -> requireNonNull(new Driver().connect(url, properties))),
+                new PostgresTargets(dialect));
+    }
+
+    private static Properties propertiesOf(ServerAddress address, Settings settings) {
+        Properties properties = address.properties();
+        properties.putIfAbsent(PGProperty.APPLICATION_NAME.getName(), "Penstock");
+        properties.putIfAbsent(PGProperty.TCP_KEEP_ALIVE.getName(), "true");
+        properties.putIfAbsent(PGProperty.CONNECT_TIMEOUT.getName(), Integer.toString(Database.CONNECT_SECONDS));
+        // In simple mode the driver would run a query that it is only asked to describe.
+        PGProperty.PREFER_QUERY_MODE.set(properties, "extended");
+        ServerAddress.sslMode(settings).ifPresent(mode -> PGProperty.SSL_MODE.set(properties, mode));
+        Optional<String> trusted = settings.find(ServerAddress.SSL_ROOT_CERT);
+        trusted.ifPresent(certificates -> PGProperty.SSL_FACTORY_ARG.set(properties, certificates));
+        // The driver's own factory would use the certificates and keys in the server's home folder.
+        if (trusted.isPresent()
+                || Stream.of("sslfactory", "sslrootcert", "sslcert", "sslkey").noneMatch(properties::containsKey)) {
+            String mode = properties.getProperty("sslmode", properties.containsKey("ssl") ? "verify-full" : "prefer");
+            PGProperty.SSL_FACTORY.set(
+                    properties,
+                    (mode.startsWith("verify") ? VerifyingFactory.class : NonValidatingFactory.class).getName());
+        }
+        return properties;
+    }
+
+    private static int within(Settings settings, Setting setting, int least, int most) {
+        String text = settings.get(setting);
+        if (!text.matches("\\d{1,2}") || Integer.parseInt(text) < least || Integer.parseInt(text) > most) {
+            throw new PenstockException(
+                    ErrorCode.INVALID_REQUEST, "%s must be from %d to %d.".formatted(setting.name(), least, most));
+        }
+        return Integer.parseInt(text);
+    }
+}

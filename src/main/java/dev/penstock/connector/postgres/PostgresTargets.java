@@ -1,0 +1,87 @@
+package dev.penstock.connector.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import dev.penstock.connector.jdbc.DatabaseSession;
+import dev.penstock.connector.jdbc.Dialect;
+import dev.penstock.connector.jdbc.RemoteColumn;
+import dev.penstock.connector.jdbc.TableLoad;
+import dev.penstock.connector.jdbc.TargetDialect;
+import dev.penstock.spi.ArrowTypes;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.Sql;
+import dev.penstock.spi.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** The tables that Penstock makes in PostgreSQL. */
+record PostgresTargets(Dialect dialect) implements TargetDialect {
+    private static final int NAME_BYTES = 63;
+
+    @Override
+    public DataType storedType(DataType type) {
+        if (type instanceof DataType.ListOf list && !list.element().isNested()) {
+            return new DataType.ListOf(storedType(list.element()));
+        }
+        if (type == Scalar.UUID || type == Scalar.INTERVAL || type == Scalar.TIMETZ) {
+            return type;
+        }
+        return type == Scalar.TINYINT ? Scalar.SMALLINT : TargetDialect.commonType(type);
+    }
+
+    @Override
+    public String declaration(DataType stored) {
+        if (stored instanceof DataType.ListOf list) {
+            return declaration(list.element()) + "[]";
+        }
+        // JSON is not made jsonb, which would reorder keys and drop repeated ones.
+        return ArrowTypes.carrier(stored) instanceof Scalar carrier && carrier == stored
+                ? Wire.carrying(stored).sql
+                : Ascii.toLowerCase(stored.sql());
+    }
+
+    @Override
+    public String nameDeclaration() {
+        return Wire.TEXT.sql;
+    }
+
+    @Override
+    public Optional<String> exceededLimit(String name) {
+        return Optional.of(NAME_BYTES + " bytes").filter(limit -> name.getBytes(UTF_8).length > NAME_BYTES);
+    }
+
+    @Override
+    public boolean holds(RemoteColumn column, DataType type) {
+        return column.type().equals(type)
+                || (type instanceof DataType.Decimal
+                        && column.remoteType().equals(Wire.NUMERIC.sql)
+                        && column.precision() == 0);
+    }
+
+    @Override
+    public String alterColumn(
+            DatabaseSession session, TableName table, RemoteColumn column, String declaration, boolean empty) {
+        String name = dialect.name(column.name());
+        return "ALTER COLUMN %s TYPE %s USING CAST(%s AS %2$s)".formatted(name, declaration, empty ? "NULL" : name);
+    }
+
+    @Override
+    public Optional<String> index(TableName table, List<Column> key) {
+        return Optional.of("CREATE INDEX ON " + dialect.name(table) + " ("
+                        + Sql.each(key, column -> dialect.name(column.name())) + ")")
+                .filter(statement -> key.stream().noneMatch(column -> Wire.elementOf(column.type()) == Scalar.JSON));
+    }
+
+    @Override
+    public String identity(TableName table) {
+        return "SELECT to_regclass(" + dialect.text(dialect.name(table)) + ")::oid";
+    }
+
+    @Override
+    public TableLoad load(TableLoad.Place place) {
+        return new PostgresLoad(place);
+    }
+}

@@ -1,0 +1,78 @@
+package dev.penstock.connector.postgres;
+
+import dev.penstock.connector.jdbc.Database;
+import dev.penstock.connector.jdbc.DatabaseSession;
+import dev.penstock.connector.jdbc.Fetcher;
+import dev.penstock.spi.Work;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Fetches all the scans of a link from one snapshot, which an idle transaction holds until the link closes. */
+final class SnapshotFetcher implements Fetcher {
+    private static final String BEGIN = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; ";
+    private static final int LEAST_PART_BYTES = 8 << 20;
+
+    /** Before version 14, a range of row addresses is found by reading the whole table. */
+    private static final String SIZE = """
+            SELECT pg_relation_size(c.oid), current_setting('block_size')
+            FROM pg_catalog.pg_class c JOIN pg_catalog.pg_am m ON m.oid = c.relam AND m.amname = 'heap'
+            WHERE c.oid = to_regclass(%s) AND has_table_privilege(c.oid, 'SELECT')
+              AND current_setting('server_version_num')::integer >= 140000""";
+
+    private final Database database;
+    private final Work work;
+    private final int mostParts;
+    private @Nullable DatabaseSession holder;
+    private String snapshot = "";
+
+    SnapshotFetcher(Database database, Work work, int mostParts) {
+        this.database = database;
+        this.work = work;
+        this.mostParts = Math.min(mostParts, Runtime.getRuntime().availableProcessors());
+    }
+
+    @Override
+    public synchronized List<Part> parts(Select select) {
+        if (holder == null) {
+            holder = database.open(work.cancellation());
+            holder.execute(BEGIN);
+            snapshot = holder.first("SELECT pg_export_snapshot()").orElseThrow();
+        }
+        String adopt = BEGIN + "SET TRANSACTION SNAPSHOT " + database.dialect().text(snapshot);
+        return split(holder, select).stream()
+                .<Part>map(part -> session -> {
+                    session.execute(adopt);
+                    return new CopyCursor(session, part);
+                })
+                .toList();
+    }
+
+    /** Splits a whole, large table by its pages. A filtered one is left whole, since an index may serve it. */
+    private List<Select> split(DatabaseSession session, Select select) {
+        if (select.table().isEmpty()
+                || select.condition().isPresent()
+                || select.limit().isPresent()) {
+            return List.of(select);
+        }
+        List<List<String>> size =
+                session.query(SIZE.formatted(database.dialect().text(select.from())));
+        long bytes = size.isEmpty() ? 0 : Long.parseLong("0" + size.get(0).get(0));
+        int parts = (int) Math.min(mostParts, bytes / LEAST_PART_BYTES);
+        if (parts < 2) {
+            return List.of(select);
+        }
+        long pages = bytes / Long.parseLong(size.get(0).get(1)) / parts;
+        return IntStream.range(0, parts)
+                .mapToObj(i -> select.where("ctid >= '(" + i * pages + ",0)'"
+                        + (i == parts - 1 ? "" : " AND ctid < '(" + (i + 1) * pages + ",0)'")))
+                .toList();
+    }
+
+    @Override
+    public synchronized void close() {
+        if (holder != null) {
+            holder.close();
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.penstock.connector.mysql;
+
+import static dev.penstock.connector.TargetContract.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.connector.Samples;
+import dev.penstock.connector.jdbc.DatabaseSourceContract;
+import dev.penstock.connector.jdbc.TestDatabase;
+import dev.penstock.engine.Session;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Source;
+import dev.penstock.spi.Work;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MySqlSourceTest extends DatabaseSourceContract {
+    static final List<DataType> TYPES = Stream.concat(
+                    Samples.COMMON_TYPES.stream(),
+                    Stream.of(Scalar.TINYINT, Scalar.UBIGINT, Scalar.TIME, Scalar.UUID, Scalar.JSON))
+            .toList();
+
+    private static final TestDatabase DATABASE = TestMariaDb.newDatabase();
+
+    @Override
+    protected TestDatabase database() {
+        return DATABASE;
+    }
+
+    @Override
+    protected List<DataType> types() {
+        return TYPES;
+    }
+
+    @Override
+    protected List<String> values(DataType type) {
+        return Samples.finite(type);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            TINYINT(1)        | 2                         | TINYINT                  | 2
+            TINYINT UNSIGNED  | 255                       | UTINYINT                 | 255
+            MEDIUMINT UNSIGNED | 16777215                 | INTEGER                  | 16777215
+            INT UNSIGNED      | 4294967295                | UINTEGER                 | 4294967295
+            BIGINT UNSIGNED   | 18446744073709551615      | UBIGINT                  | 18446744073709551615
+            BIT(1)            | 1                         | BOOLEAN                  | true
+            BIT(64)           | 18446744073709551615      | UBIGINT                  | 18446744073709551615
+            DECIMAL(5,2) UNSIGNED | 999.99                | DECIMAL(5,2)             | 999.99
+            DECIMAL(50,1)     | 1.5                       | VARCHAR                  | 1.5
+            YEAR              | 2027                      | SMALLINT                 | 2027
+            TIMESTAMP(3) NULL | '2027-03-14 02:30:00.12'  | TIMESTAMP WITH TIME ZONE | 2027-03-14 07:30:00.12+00
+            ENUM('b', 'a')    | 'a'                       | VARCHAR                  | a
+            SET('b', 'a')     | 'a,b'                     | VARCHAR                  | b,a
+            JSON              | '[1.10]'                  | JSON                     | [1.10]
+            INET6             | '::1'                     | VARCHAR                  | ::1
+            CHAR(3) CHARSET latin1 | 'é'                  | VARCHAR                  | é
+            BINARY(2)         | 'a'                       | BLOB                     | a\\x00
+            """)
+    void readsItsOwnTypes(String declared, String stored, String type, String value) {
+        Session work = open();
+
+        Source source = tableOf(declared, stored, work);
+
+        assertThat(source.columns().get(0).type().sql()).isEqualTo(type);
+        assertThat(TestDatabase.rows(source, work)).containsExactly(value);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"DATE, 0000-00-00", "DATETIME, 2027-00-10 10:00:00", "TIME, 30:00:00", "TIME, -01:00:00"})
+    void namesTheColumnOfAValueThatIsNoDateOrTime(String declared, String stored) {
+        Session work = open();
+        Source source = tableOf(declared, "'" + stored + "'", work);
+
+        assertFails(ErrorCode.VALUE_LOST, () -> TestDatabase.rows(source, work), "Column odd");
+    }
+
+    @Test
+    void pushesFiltersPastCollationsCharacterSetsAndZones() {
+        DATABASE.execute(
+                "CREATE TABLE collated (id SERIAL, loose VARCHAR(3), old CHAR(3) CHARSET latin1, mood ENUM('ss', 'B', 'a'),"
+                        + " at TIMESTAMP(6) NULL, year YEAR, flag BIT(1))",
+                "INSERT INTO collated (loose, old, mood, at, year, flag) SELECT t, t, 1 + seq % 3,"
+                        + " TIMESTAMP '2027-11-07 00:30:00' + INTERVAL seq HOUR, 2007, seq % 2 FROM seq_0_to_2,"
+                        + " (SELECT 'a' AS t UNION ALL VALUES ('A'), ('a '), ('á'), ('B'), ('ß'), ('ss'), ('?'), (NULL)) words");
+        Session work = open();
+
+        assertPushdownChangesNothing(DATABASE.table("collated", work), 80, work);
+    }
+
+    @Test
+    void refusesARemoteQueryThatWritesThroughAFunction() {
+        DATABASE.execute(
+                "CREATE TABLE calls (n INT)",
+                "CREATE FUNCTION count_call() RETURNS INT BEGIN INSERT INTO calls VALUES (1); RETURN 1; END",
+                "CREATE TABLE plain (n INT) ENGINE=MyISAM",
+                "CREATE FUNCTION count_plain() RETURNS INT BEGIN INSERT INTO plain VALUES (1); RETURN 1; END");
+        Session work = open();
+
+        for (String function : List.of("count_call()", "count_plain()")) {
+            assertFails(
+                    ErrorCode.REJECTED,
+                    () -> TestDatabase.rows(
+                            DATABASE.link(work).query("SELECT " + function + " AS n LIMIT 1", work), work),
+                    "READ ONLY");
+        }
+        assertThat(DATABASE.values("SELECT n FROM calls UNION SELECT n FROM plain"))
+                .isEmpty();
+    }
+
+    @Test
+    void cancelUnblocksARead() {
+        Session work = open();
+        Source source = DATABASE.link(work).query("SELECT SLEEP(600) AS cancelled", work);
+        CompletableFuture.runAsync(() -> {
+            DATABASE.await(sleeping("cancelled"));
+            work.cancellation().cancel(new PenstockException(ErrorCode.CANCELLED, "Stopped."));
+        });
+
+        assertFails(ErrorCode.CANCELLED, () -> TestDatabase.rows(source, work), "Stopped.");
+        DATABASE.await("SELECT 1 FROM DUAL WHERE NOT EXISTS (" + sleeping("cancelled") + ")");
+    }
+
+    @Test
+    void failsAsUnavailableWhenTheServerGoesAwayMidRead() {
+        Session work = open();
+        Source source =
+                DATABASE.link(work).query("SELECT SLEEP(seq DIV 40000 * 600) AS dropped FROM seq_39990_to_40000", work);
+        CompletableFuture.runAsync(
+                () -> DATABASE.execute("KILL " + DATABASE.await(sleeping("dropped") + " AND TIME_MS > 200")));
+
+        assertFails(ErrorCode.UNAVAILABLE, () -> TestDatabase.rows(source, work), "MySQL");
+    }
+
+    private static String sleeping(String word) {
+        return "SELECT ID FROM information_schema.PROCESSLIST WHERE STATE = 'User sleep' AND INFO LIKE '%" + word
+                + "%'";
+    }
+
+    private static Source tableOf(String declared, String stored, Work work) {
+        DATABASE.execute(
+                "DROP TABLE IF EXISTS one",
+                "CREATE TABLE one (odd " + declared + ")",
+                "INSERT INTO one VALUES (" + stored + ")");
+        return DATABASE.table("one", work);
+    }
+}

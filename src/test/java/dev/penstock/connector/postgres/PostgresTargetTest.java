@@ -1,0 +1,146 @@
+package dev.penstock.connector.postgres;
+
+import static dev.penstock.connector.TargetContract.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.connector.jdbc.DatabaseTargetContract;
+import dev.penstock.connector.jdbc.TestDatabase;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.ErrorCode;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PostgresTargetTest extends DatabaseTargetContract {
+    private static final TestDatabase DATABASE = TestDatabase.postgres();
+    private static final String LARGE = "CREATE TABLE %s AS SELECT n::bigint AS id, repeat('x', 1000) AS name"
+            + " FROM generate_series(1, 10000) n";
+
+    @Override
+    protected TestDatabase database() {
+        return DATABASE;
+    }
+
+    /** With these two the rows go through the server's casts; the source's test covers the direct way. */
+    @Override
+    protected List<DataType> types() {
+        return Stream.concat(PostgresSourceTest.TYPES.stream(), Stream.of(Scalar.INTERVAL, Scalar.TIMETZ))
+                .toList();
+    }
+
+    @Test
+    void replaceOfALargeTableKeepsItsIndexGrantAndView() {
+        execute(
+                LARGE,
+                "CREATE INDEX ON %s (id)",
+                "GRANT SELECT ON %s TO pg_monitor",
+                "CREATE VIEW v%1$s AS TABLE %1$s");
+
+        load(write(rows(1), 0));
+
+        assertThat(DATABASE.values("""
+                        SELECT concat_ws(' ', id, has_table_privilege('pg_monitor', '%1$s', 'SELECT'),
+                            pg_indexes_size('%1$s') > 0, pg_relation_size('%1$s')) FROM v%1$s""".formatted(name))).containsExactly("1 t t 8192");
+    }
+
+    @Test
+    void replaceDoesNotWaitForAReaderOfALargeTable() throws SQLException {
+        execute(LARGE);
+        try (Connection reader = DATABASE.direct().connect()) {
+            reader.setAutoCommit(false);
+            reader.createStatement().execute("SELECT count(*) FROM " + name);
+
+            load(write(rows(1), 0));
+        }
+
+        assertThat(ids()).containsExactly("1");
+    }
+
+    @Test
+    void writesColumnsOfTypesThatTheEngineLacks() {
+        execute(
+                "CREATE TYPE e%s AS ENUM ('low', 'high')",
+                "CREATE DOMAIN d%s AS integer CHECK (VALUE > 0)",
+                "CREATE TABLE %1$s (id bigint GENERATED ALWAYS AS IDENTITY, e e%1$s, es e%1$s[], d d%1$s, i inet, m money, n numeric)");
+
+        appendFirst("SELECT 5::BIGINT AS id, 'low' AS e, ['high'] AS es, 3 AS d, '10.0.0.1' AS i,"
+                + " 1.25::DECIMAL(19,2) AS m, 0.000000000001 AS n");
+
+        assertThat(DATABASE.values("SELECT concat_ws(' ', id, e, es, d, i, m::numeric, n) FROM " + name))
+                .containsExactly("5 low {high} 3 10.0.0.1 1.25 0.000000000001");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            jsonb       | '{"é":1}'::JSON                       | {"é": 1}
+            date        | '-infinity'::DATE                     | -infinity
+            date        | '0044-03-15 (BC)'::DATE               | 0044-03-15 BC
+            timestamp   | 'infinity'::TIMESTAMP                 | infinity
+            timestamp(3) | '2027-03-14 02:30:00.123'::TIMESTAMP | 2027-03-14 02:30:00.123
+            uuid        | 'f81d4fae-7dec-11d0-a765-00a0c91e6bf6'::UUID | f81d4fae-7dec-11d0-a765-00a0c91e6bf6
+            numeric(50,2) | '1.5'                               | 1.50
+            """)
+    void storesWhatTheServerReadsAsTheSameValue(String type, String value, String stored) {
+        execute("CREATE TABLE %s (v " + type + ")");
+
+        appendFirst("SELECT " + value + " AS v");
+
+        assertThat(DATABASE.values("SELECT v::text FROM " + name)).containsExactly(stored);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            text           | concat('a', chr(0))
+            text[]         | ['a', chr(0)]
+            timestamp(0)   | '2027-01-01 00:00:00.5'::TIMESTAMP
+            timestamptz(3) | '1969-01-01 00:00:00.0005+00'::TIMESTAMPTZ
+            time(0)        | '10:00:00.5'::TIME
+            timestamp(0)[] | ['2027-01-01 00:00:00.5'::TIMESTAMP]
+            varchar(1)[]   | ['a ']
+            interval(0)    | INTERVAL 1 MICROSECOND
+            numeric(50,2)  | '1.005'
+            numeric(3,-2)  | 12345::DECIMAL(5,0)
+            bit(2)         | '101'
+            """)
+    void namesTheColumnOfAValueThatWouldChange(String type, String value) {
+        execute("CREATE TABLE %s (odd " + type + ")");
+
+        assertFails(ErrorCode.VALUE_LOST, () -> appendFirst("SELECT " + value + " AS odd"), "Column odd");
+    }
+
+    @Test
+    void namesTheColumnOfAValueThatTheServerRefuses() {
+        execute("CREATE TABLE %s (odd date, address inet)");
+
+        assertFails(ErrorCode.REJECTED, () -> appendFirst("SELECT '5000-01-01 (BC)'::DATE AS odd"), "column odd");
+        assertFails(ErrorCode.REJECTED, () -> appendFirst("SELECT 'nowhere' AS address"), "Column address");
+    }
+
+    @Test
+    void failsWhenATriggerDropsRows() {
+        execute(
+                "CREATE TABLE %s (id bigint, name text)",
+                "CREATE FUNCTION f%s() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'",
+                "CREATE TRIGGER skip BEFORE INSERT ON %1$s FOR EACH ROW WHEN (NEW.id = 2) EXECUTE FUNCTION f%1$s()");
+
+        assertFails(ErrorCode.REJECTED, () -> load(write(rows(1, 2), 0)), "took 1 of the 2 rows");
+
+        assertThat(ids()).isEmpty();
+    }
+
+    @Test
+    void forgetsTheMarkerOfATableThatIsMadeAnewButNotOfOneThatIsEmptied() {
+        load(write(rows(1), 0));
+
+        execute("TRUNCATE %s");
+        assertThat(target(name, open()).marker()).isPresent();
+
+        execute("DROP TABLE %s", "CREATE TABLE %s (id bigint)");
+        assertThat(target(name, open()).marker()).isEmpty();
+    }
+}
