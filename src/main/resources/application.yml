@@ -4,6 +4,7 @@ server:
   port: ${PENSTOCK_PORT:8080}
   forward-headers-strategy: native
   tomcat:
+    use-relative-redirects: true
     max-swallow-size: 16MB
     remoteip:
       # Forwarded headers are believed only from these addresses. By default that is none.

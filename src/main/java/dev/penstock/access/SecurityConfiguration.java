@@ -59,6 +59,9 @@ class SecurityConfiguration {
         SavedRequestAwareAuthenticationSuccessHandler toWantedPage =
                 new SavedRequestAwareAuthenticationSuccessHandler();
         toWantedPage.setRequestCache(wantedPage);
+        // Behind a proxy, the scheme and host that the server saw need not be the browser's.
+        toWantedPage.setRedirectStrategy(
+                (request, response, url) -> response.sendRedirect(url.replaceFirst("^(https?://[^/]*)?/*", "/")));
         shared(http)
                 .requestCache(cache -> cache.requestCache(wantedPage))
                 .formLogin(form -> form.loginPage(LOGIN)

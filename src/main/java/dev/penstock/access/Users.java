@@ -148,11 +148,11 @@ public class Users {
                 .orElseThrow(() -> new PenstockException(
                         ErrorCode.FORBIDDEN, "A token has no password. Sign in to change yours."));
         Passwords.checkStrength(next);
+        lock();
         if (!throttle.admits(name, request.getRemoteAddr())) {
             throw new PenstockException(
                     ErrorCode.TOO_MANY_REQUESTS, "Too many wrong passwords. Try again in 15 minutes.");
         }
-        lock();
         Account account = find(name);
         if (!Passwords.matches(current, account.passwordHash())) {
             throw new PenstockException(ErrorCode.FORBIDDEN, "The current password is wrong.");

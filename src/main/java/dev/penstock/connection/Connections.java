@@ -68,7 +68,7 @@ public class Connections {
                             row.getString("id"),
                             row.getString("type"),
                             Definition.readValues(row.getString("properties")),
-                            Definition.readValues(secrets.decrypt(row.getString("secrets"))),
+                            secrets.decryptAll(row.getString("secrets")),
                             List.of(project),
                             row.getBoolean("writable"),
                             row.getString("alias"));

@@ -3,10 +3,12 @@ package dev.penstock.connection;
 import dev.penstock.access.AuditLog;
 import dev.penstock.access.Caller;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Json;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.web.Home;
 import dev.penstock.web.PrivateFiles;
 import dev.penstock.web.ServerEnvironment;
+import dev.penstock.web.ServerLog;
 import dev.penstock.web.StartupException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,10 +81,26 @@ public final class Secrets {
     private record SealedColumn(String table, String column) {}
 
     public String encrypt(String plain) {
-        return current.seal(plain);
+        return current.seal(ServerLog.masked(plain));
+    }
+
+    /** For several secrets in one column. */
+    String encryptAll(Map<String, String> values) {
+        values.values().forEach(ServerLog::masked);
+        return current.seal(Json.MAPPER.writeValueAsString(values));
+    }
+
+    Map<String, String> decryptAll(String sealed) {
+        Map<String, String> values = Definition.readValues(openOrThrow(sealed));
+        values.values().forEach(ServerLog::masked);
+        return values;
     }
 
     public String decrypt(String sealed) {
+        return ServerLog.masked(openOrThrow(sealed));
+    }
+
+    private String openOrThrow(String sealed) {
         return open(sealed)
                 .orElseThrow(() -> new PenstockException(
                         ErrorCode.UNAVAILABLE,
@@ -113,7 +131,7 @@ public final class Secrets {
                 rotated += old.open(row.getValue())
                         .filter(plain -> current.open(row.getValue()).isEmpty())
                         .map(plain -> sql.sql(update)
-                                .params(encrypt(plain), row.getKey())
+                                .params(current.seal(plain), row.getKey())
                                 .update())
                         .orElse(0);
             }

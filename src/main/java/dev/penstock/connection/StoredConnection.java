@@ -41,7 +41,7 @@ class StoredConnection {
                 id,
                 type,
                 Definition.readValues(properties),
-                Definition.readValues(cipher.decrypt(secrets)),
+                cipher.decryptAll(secrets),
                 List.of(projects),
                 writable,
                 alias);
@@ -50,7 +50,7 @@ class StoredConnection {
     void define(Definition definition, Secrets cipher, Instant now) {
         this.type = definition.type();
         this.properties = Json.MAPPER.writeValueAsString(definition.properties());
-        this.secrets = cipher.encrypt(Json.MAPPER.writeValueAsString(definition.secrets()));
+        this.secrets = cipher.encryptAll(definition.secrets());
         this.projects = definition.projects().toArray(String[]::new);
         this.writable = definition.writable();
         this.alias = definition.alias();

@@ -45,7 +45,7 @@ final class Database implements Closeable {
         HikariDataSource pool = new HikariDataSource();
         if (embedded == null) {
             pool.setJdbcUrl(environment.secret(URL_VARIABLE).orElseThrow());
-            environment.secret("PENSTOCK_DATABASE_USER").ifPresent(pool::setUsername);
+            environment.find("PENSTOCK_DATABASE_USER").ifPresent(pool::setUsername);
             environment.secret("PENSTOCK_DATABASE_PASSWORD").ifPresent(pool::setPassword);
         } else {
             pool.setJdbcUrl(embedded.join().url("postgres"));

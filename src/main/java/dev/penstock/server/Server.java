@@ -15,6 +15,7 @@ import dev.penstock.spi.PenstockException;
 import dev.penstock.web.Home;
 import dev.penstock.web.PrivateFiles;
 import dev.penstock.web.ServerEnvironment;
+import dev.penstock.web.ServerLog;
 import dev.penstock.web.StartupException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -121,9 +122,11 @@ public final class Server implements Closeable {
                 .filter("json"::equals)
                 .ifPresent(json -> defaults.put("logging.structured.format.console", "ecs"));
         application.setDefaultProperties(defaults);
-        application.addInitializers(starting -> List.of(environment, home, database)
-                .forEach(bean -> starting.getBeanFactory()
-                        .registerSingleton(bean.getClass().getName(), bean)));
+        application.addInitializers(
+                starting -> ServerLog.install(),
+                starting -> List.of(environment, home, database)
+                        .forEach(bean -> starting.getBeanFactory()
+                                .registerSingleton(bean.getClass().getName(), bean)));
         return application;
     }
 

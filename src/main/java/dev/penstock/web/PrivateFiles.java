@@ -45,7 +45,7 @@ public final class PrivateFiles {
             if (!Files.exists(file)) {
                 write(file, randomText(25));
             }
-            return Files.readString(file).strip();
+            return ServerLog.masked(Files.readString(file).strip());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -32,7 +32,8 @@ public final class ServerEnvironment {
         return find(name)
                 .or(() -> find(name + "_FILE").map(file -> read(name, file)))
                 .map(String::strip)
-                .filter(value -> !value.isEmpty());
+                .filter(value -> !value.isEmpty())
+                .map(ServerLog::masked);
     }
 
     private static String read(String name, String file) {

@@ -4,6 +4,7 @@ import static dev.penstock.testing.TestClient.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.nimbusds.jose.JOSEException;
+import dev.penstock.testing.TestClient;
 import dev.penstock.testing.TestPostgres;
 import dev.penstock.testing.TestServer;
 import dev.penstock.testing.TestSession;
@@ -31,6 +32,7 @@ class SingleSignOnTest {
         environment.put("PENSTOCK_OIDC_ISSUER", provider.issuer());
         environment.put("PENSTOCK_OIDC_CLIENT_ID", OpenIdProvider.CLIENT);
         environment.put("PENSTOCK_OIDC_CLIENT_SECRET", OpenIdProvider.SECRET);
+        environment.put("PENSTOCK_TRUSTED_PROXIES", "127.0.0.0/8");
         server = TestServer.start(environment);
     }
 
@@ -78,6 +80,15 @@ class SingleSignOnTest {
         assertThat(signIn(Map.of("aud", "another-client"), true)).isEqualTo(REFUSED);
         assertThat(signIn(Map.of("nonce", "of-another-sign-in"), true)).isEqualTo(REFUSED);
         browser.withoutCsrf().get("me").problem(401, "unauthenticated");
+    }
+
+    @Test
+    void believesATrustedProxyAboutTheScheme() {
+        TestClient.Reply start =
+                server.anonymous().withHeader("X-Forwarded-Proto", "https").get(SingleSignOn.START);
+
+        assertThat(start.header("Location")).contains("redirect_uri=https://");
+        assertThat(start.header("Set-Cookie")).contains("Secure");
     }
 
     @Test

@@ -62,7 +62,7 @@ public final class TestSession {
 
     public static String path(TestClient.Reply redirect) {
         assertThat(redirect.status()).as("%s", redirect).isEqualTo(302);
-        return redirect.header("Location").replaceFirst("^http://[^/]+", "");
+        return redirect.header("Location");
     }
 
     private TestClient.Reply remember(TestClient.Reply reply) {
