@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** An HTTP API on loopback that remembers what it was asked. */
 public final class TestApi implements AutoCloseable {
@@ -87,13 +88,14 @@ public final class TestApi implements AutoCloseable {
     }
 
     public TestApi on(String path, Handler handler) {
+        AtomicInteger count = new AtomicInteger();
         server.createContext(path, exchange -> {
             try (exchange) {
                 String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
                 Call call = new Call(
                         exchange,
                         body,
-                        calls(path).size() + 1,
+                        count.incrementAndGet(),
                         exchange.getRemoteAddress().getPort());
                 calls.add(call);
                 handler.handle(call);

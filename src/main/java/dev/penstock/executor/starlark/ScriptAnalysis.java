@@ -1,5 +1,7 @@
 package dev.penstock.executor.starlark;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.penstock.engine.ParsedQuery;
 import dev.penstock.engine.Reference;
 import dev.penstock.engine.Session;
@@ -11,6 +13,7 @@ import dev.penstock.spi.Json;
 import dev.penstock.spi.Location;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Problem;
+import dev.penstock.spi.Suggestions;
 import dev.penstock.starlark.StarlarkException;
 import dev.penstock.starlark.eval.Program;
 import dev.penstock.starlark.eval.StarlarkFunction;
@@ -19,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
@@ -31,6 +35,7 @@ final class ScriptAnalysis {
     private final List<Problem> problems = new ArrayList<>();
     private final List<Reference> references = new ArrayList<>();
     private final Map<String, Optional<Program>> libraries = new TreeMap<>();
+    private final SetMultimap<String, String> wanted = HashMultimap.create();
     private final List<String> loading = new ArrayList<>();
 
     private ScriptAnalysis(ProjectFiles files, Session planner) {
@@ -42,12 +47,15 @@ final class ScriptAnalysis {
         ScriptAnalysis analysis = new ScriptAnalysis(files, planner);
         StringBuilder definition = new StringBuilder();
         if (model.body() instanceof Model.Script script) {
-            analysis.read(model.file(), () -> Programs.model(model.file(), script.source()));
+            analysis.read(model.file(), () -> Programs.model(model.file(), script.source()))
+                    .ifPresent(program -> analysis.readQueries(model.file(), program, program.globalNames()));
             definition.append(script.source());
         } else if (model.body() instanceof Model.Call call) {
             analysis.read(call);
             definition.append(call.source().text()).append(Json.MAPPER.writeValueAsString(call.config()));
         }
+        analysis.libraries.forEach((path, library) ->
+                library.ifPresent(program -> analysis.readQueries(path, program, analysis.wanted.get(path))));
         InvalidProjectException.throwIfAny(analysis.problems);
         analysis.libraries.keySet().forEach(path -> definition.append("\n# " + path + " " + files.digest(path)));
         return new Analysis(definition.toString(), analysis.references, Optional.empty(), false);
@@ -55,6 +63,7 @@ final class ScriptAnalysis {
 
     private void read(Model.Call call) {
         SourceFunction function = SourceFunction.find(call, files);
+        wanted.put(function.file(), function.name());
         library(function.file()).ifPresent(program -> {
             List<StarlarkFunction.Parameter> parameters = program.functions().get(function.name());
             if (parameters == null) {
@@ -78,8 +87,7 @@ final class ScriptAnalysis {
     private Optional<Program> read(String file, Supplier<Program> compiler) {
         try {
             Program program = compiler.get();
-            program.loads().forEach(load -> readLoad(file, load));
-            program.literalArguments("query").forEach(sql -> readQuery(file, sql));
+            program.loads().forEach(load -> readLoad(file, program, load));
             return Optional.of(program);
         } catch (SyntaxException e) {
             e.problems()
@@ -96,7 +104,7 @@ final class ScriptAnalysis {
         return Optional.empty();
     }
 
-    private void readLoad(String file, Program.Literal module) {
+    private void readLoad(String file, Program loader, Program.Literal module) {
         try {
             String path = Programs.libraryPath(files, module.value());
             if (loading.contains(path)) {
@@ -105,10 +113,30 @@ final class ScriptAnalysis {
             } else if (loading.size() == DEEPEST_LOAD) {
                 throw new StarlarkException("libraries load each other more than " + DEEPEST_LOAD + " deep");
             }
-            library(path);
+            library(path).map(Program::globalNames).ifPresent(defined -> {
+                for (Program.Literal symbol : loader.symbols(module)) {
+                    wanted.put(path, symbol.value());
+                    if (!defined.contains(symbol.value())) {
+                        refuse(
+                                file,
+                                symbol,
+                                path + " does not define " + symbol.value() + "."
+                                        + Suggestions.didYouMean(symbol.value(), defined));
+                    }
+                }
+            });
         } catch (StarlarkException e) {
-            problems.add(new Problem(file, module.line(), module.column(), String.valueOf(e.getMessage())));
+            refuse(file, module, String.valueOf(e.getMessage()));
         }
+    }
+
+    private void refuse(String file, Program.Literal place, String message) {
+        problems.add(new Problem(file, place.line(), place.column(), message));
+    }
+
+    /** A query in a library function that the model cannot reach is no dependency of it, and could make a false cycle. */
+    private void readQueries(String file, Program program, Set<String> used) {
+        program.literalArguments("query", used).forEach(sql -> readQuery(file, sql));
     }
 
     private void readQuery(String file, Program.Literal sql) {

@@ -95,6 +95,12 @@ public final class JsonDecoder {
     }
 
     private Object value(JsonToken token, Place place) {
+        return token == JsonToken.START_OBJECT
+                ? object(place)
+                : token == JsonToken.START_ARRAY ? array(place) : scalar(token);
+    }
+
+    private Object scalar(JsonToken token) {
         if (token == JsonToken.VALUE_STRING) {
             return parser.getString();
         } else if (token == JsonToken.VALUE_NUMBER_INT) {
@@ -103,12 +109,19 @@ public final class JsonDecoder {
                     : Long.valueOf(parser.getLongValue());
         } else if (token == JsonToken.VALUE_NUMBER_FLOAT) {
             return parser.isNaN() ? Double.valueOf(parser.getDoubleValue()) : parser.getDecimalValue();
-        } else if (token == JsonToken.START_OBJECT) {
-            return object(place);
-        } else if (token == JsonToken.START_ARRAY) {
-            return array(place);
         }
         return token == JsonToken.VALUE_NULL ? None.NONE : Boolean.valueOf(token == JsonToken.VALUE_TRUE);
+    }
+
+    /** Reads a list or an object while what was read before it counts as the script's memory. */
+    private Object nested(JsonToken token, Place place, Object[] siblings) {
+        thread.hold(siblings);
+        try {
+            thread.step();
+            return value(token, place);
+        } finally {
+            thread.release();
+        }
     }
 
     private StarlarkList array(Place place) {
@@ -133,14 +146,10 @@ public final class JsonDecoder {
         }
         Object[] values = new Object[shape.names.length];
         int count = 0;
-        thread.hold(values);
-        try {
-            while (count < values.length && parser.nextName(shape.names[count])) {
-                values[count] = value(parser.nextToken(), shape.places[count]);
-                count++;
-            }
-        } finally {
-            thread.release();
+        while (count < values.length && parser.nextName(shape.names[count])) {
+            JsonToken token = parser.nextToken();
+            values[count] = token.isStructStart() ? nested(token, shape.places[count], values) : scalar(token);
+            count++;
         }
         if (count == values.length && parser.nextToken() == JsonToken.END_OBJECT) {
             return new Dict(shape.layout, values);
