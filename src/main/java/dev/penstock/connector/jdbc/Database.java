@@ -97,7 +97,7 @@ public final class Database implements AutoCloseable {
         DatabaseSession.closeQuietly(kept);
         Connection connection = dialer.connect();
         try {
-            connection.setAutoCommit(!connection.getMetaData().supportsTransactions());
+            connection.setAutoCommit(!dialect.hasTransactions(connection));
             return connection;
         } catch (SQLException e) {
             DatabaseSession.closeQuietly(connection);

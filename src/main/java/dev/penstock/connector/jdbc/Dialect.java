@@ -59,6 +59,10 @@ public interface Dialect {
         return "'" + value.replace("'", "''") + "'";
     }
 
+    default boolean hasTransactions(Connection connection) throws SQLException {
+        return true;
+    }
+
     /** Sets a session up at the start of a transaction. */
     default void begin(DatabaseSession session) {}
 

@@ -9,6 +9,7 @@ import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Sql;
 import dev.penstock.spi.TableName;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -30,6 +31,11 @@ final class GenericDialect implements Dialect {
     @Override
     public String label() {
         return "The database";
+    }
+
+    @Override
+    public boolean hasTransactions(Connection connection) throws SQLException {
+        return connection.getMetaData().supportsTransactions();
     }
 
     @Override

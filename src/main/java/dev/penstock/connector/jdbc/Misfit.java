@@ -20,6 +20,11 @@ public record Misfit(String condition, String what) {
         return new Misfit("length(?) > " + characters, "more than " + characters + " characters");
     }
 
+    /** For a binary column that pads its values. */
+    public static Misfit otherLengthThan(int bytes) {
+        return new Misfit("octet_length(?) <> " + bytes, "other than " + bytes + " bytes");
+    }
+
     /** For a time or a timestamp that is kept to so many digits of a second. */
     public static List<Misfit> finerThan(int digits) {
         return digits >= 6

@@ -122,9 +122,7 @@ final class MySqlLoad extends TableLoad {
         }
         switch (column.remoteType()) {
             case "char" -> misfits.add(Misfit.TRAILING_SPACE);
-            case "binary" ->
-                misfits.add(new Misfit(
-                        "octet_length(?) <> " + column.precision(), "other than " + column.precision() + " bytes"));
+            case "binary" -> misfits.add(Misfit.otherLengthThan(column.precision()));
             case "year" -> misfits.add(new Misfit("? BETWEEN 1 AND 99", "a year of two digits"));
             default -> {}
         }

@@ -1,0 +1,50 @@
+package dev.penstock.connector.sqlserver;
+
+import com.google.auto.service.AutoService;
+import dev.penstock.connector.jdbc.Database;
+import dev.penstock.connector.jdbc.WritableLink;
+import dev.penstock.spi.Connector;
+import dev.penstock.spi.Link;
+import dev.penstock.spi.Setting;
+import dev.penstock.spi.Setting.Trait;
+import dev.penstock.spi.Settings;
+import java.util.List;
+import java.util.Set;
+
+/** The {@code sqlserver} connection type. */
+@AutoService(Connector.class)
+public final class SqlServerConnector implements Connector {
+    private static final SqlServerDialect DIALECT = new SqlServerDialect();
+    private static final Setting CONNECTION_STRING = Setting.of(
+            "connection_string",
+            Setting.Kind.TEXT,
+            "ADO style, as in Server=tcp:host,1433;Database=dwh;User ID=etl;Password=secret, or a jdbc:sqlserver:// URL.",
+            Trait.REQUIRED,
+            Trait.SECRET,
+            Trait.ADDRESS);
+
+    @Override
+    public Description describe() {
+        return WritableLink.describe(
+                "sqlserver",
+                "SQL Server",
+                "Reads and writes a SQL Server or Azure SQL database.",
+                List.of(CONNECTION_STRING));
+    }
+
+    @Override
+    public void validate(Settings settings) {
+        ConnectionString.parse(settings.get(CONNECTION_STRING));
+    }
+
+    @Override
+    public Set<String> innerSecrets(Settings settings) {
+        return ConnectionString.parse(settings.get(CONNECTION_STRING)).secrets();
+    }
+
+    @Override
+    public Link open(Settings settings) {
+        ConnectionString address = ConnectionString.parse(settings.get(CONNECTION_STRING));
+        return new WritableLink(new Database(DIALECT, address::connect), new SqlServerTargets(DIALECT));
+    }
+}

@@ -1,0 +1,151 @@
+package dev.penstock.connector.sqlserver;
+
+import com.microsoft.sqlserver.jdbc.SQLServerException;
+import dev.penstock.connector.jdbc.DatabaseSession;
+import dev.penstock.connector.jdbc.Dialect;
+import dev.penstock.connector.jdbc.Failures;
+import dev.penstock.connector.jdbc.RemoteColumn;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Predicate;
+import dev.penstock.spi.TableName;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** How SQL Server is read. */
+final class SqlServerDialect implements Dialect {
+    /** Without the hint, listing tables would wait for every load that is creating one. */
+    private static final String TABLES = """
+            SELECT s.name AS schema_name, o.name AS table_name
+            FROM sys.objects o WITH (NOLOCK) JOIN sys.schemas s WITH (NOLOCK) ON s.schema_id = o.schema_id
+            WHERE o.type IN ('U', 'V', 'SN')""";
+
+    private static final int SYNTAX_SEVERITY = 15;
+
+    @Override
+    public String label() {
+        return "SQL Server";
+    }
+
+    @Override
+    public String name(String name) {
+        return "[" + name.replace("]", "]]") + "]";
+    }
+
+    @Override
+    public String text(String value) {
+        return "N" + Dialect.super.text(value);
+    }
+
+    @Override
+    public String literal(Object value) {
+        if (value instanceof Boolean truth) {
+            return "CAST(" + (truth ? 1 : 0) + " AS bit)";
+        }
+        if (value instanceof LocalDate) {
+            return "CAST('" + value + "' AS date)";
+        }
+        if (value instanceof LocalDateTime time) {
+            return "CAST('" + DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time) + "' AS datetime2(6))";
+        }
+        return value instanceof Instant ? "CAST('" + value + "' AS datetimeoffset(6))" : Dialect.super.literal(value);
+    }
+
+    /** An expression for the number by which the catalog knows a table. */
+    String objectId(TableName table) {
+        return "OBJECT_ID(" + text(name(table)) + ")";
+    }
+
+    @Override
+    public List<TableName> tables(DatabaseSession session, Optional<String> named) {
+        return tablesIn(session, TABLES, named);
+    }
+
+    @Override
+    public void checkWhole(DatabaseSession session, String sql) {
+        // A constant would lose these two characters, and the text that is checked must be the text that runs.
+        if (sql.contains("\\\n") || sql.contains("\\\r")) {
+            throw new PenstockException(ErrorCode.INVALID_SQL, "No line of a remote_query may end in a backslash.");
+        }
+        session.execute("EXEC sp_describe_first_result_set " + text(sql));
+    }
+
+    @Override
+    public DataType typeOf(RemoteColumn column) {
+        return switch (column.remoteType()) {
+            case "tinyint" -> Scalar.UTINYINT;
+            case "datetimeoffset" -> column.scale() > 6 ? Scalar.TIMESTAMPTZ_NS : Scalar.TIMESTAMPTZ;
+            case "uniqueidentifier" -> Scalar.UUID;
+            case "geometry", "geography" -> Scalar.BLOB;
+            default -> column.type();
+        };
+    }
+
+    @Override
+    public String value(RemoteColumn column, String reference) {
+        return switch (column.remoteType()) {
+            case "char", "nchar" -> "RTRIM(" + reference + ")";
+            case "text", "ntext", "xml" -> "CAST(" + reference + " AS nvarchar(max))";
+            // It counts in 300ths of a second, which would not compare as the milliseconds that are read.
+            case "datetime" -> "CAST(" + reference + " AS datetime2(3))";
+            default -> reference;
+        };
+    }
+
+    /** No collation orders text by its UTF-8 bytes, so only equality is left to the server. */
+    @Override
+    public boolean evaluates(Predicate.Term term) {
+        return term.column().type() != Scalar.VARCHAR
+                || term instanceof Predicate.In
+                || (term instanceof Predicate.Compare compare && compare.operator() == Predicate.Operator.EQUAL);
+    }
+
+    /** The full stop keeps spaces at the end from being taken for padding. */
+    @Override
+    public String exactText(String expression) {
+        return "(CAST(" + expression + " AS nvarchar(max)) + N'.') COLLATE Latin1_General_100_BIN2";
+    }
+
+    @Override
+    public String select(String columns, String rest, OptionalLong limit) {
+        return "SELECT " + (limit.isPresent() ? "TOP (" + limit.getAsLong() + ") " : "") + columns + " FROM " + rest;
+    }
+
+    @Override
+    public ErrorCode codeOf(SQLException failure) {
+        if (failure instanceof SQLServerException server
+                && server.getSQLServerError() != null
+                && server.getSQLServerError().getErrorSeverity() == SYNTAX_SEVERITY) {
+            return ErrorCode.INVALID_SQL;
+        }
+        return switch (failure.getErrorCode()) {
+            // An unknown or repeated name, or a query that cannot be described.
+            case 207, 208, 4104, 8155, 8156, 11501, 11529 -> ErrorCode.INVALID_SQL;
+            // A deadlock, or a lock that was not had in time.
+            case 1205, 1222 -> ErrorCode.CONFLICT;
+            // Memory, the data file or the log is full.
+            case 701, 1105, 9002 -> ErrorCode.OUT_OF_RESOURCES;
+            // The session was killed, the server is stopping, or Azure is moving or throttling the database.
+            case 596, 6005, 10928, 10929, 40197, 40501, 40613, 49918 -> ErrorCode.UNAVAILABLE;
+            // Text would be cut.
+            case 2628, 8152 -> ErrorCode.VALUE_LOST;
+            default ->
+                messageOf(failure).contains("server is not configured to support SSL")
+                        ? ErrorCode.REJECTED
+                        : Failures.codeOf(failure);
+        };
+    }
+
+    @Override
+    public String messageOf(SQLException failure) {
+        return Dialect.super.messageOf(failure).replaceFirst(" ClientConnectionId:.*", "");
+    }
+}

@@ -1,0 +1,95 @@
+package dev.penstock.connector.sqlserver;
+
+import com.google.common.base.Ascii;
+import dev.penstock.connector.jdbc.DatabaseLink;
+import dev.penstock.connector.jdbc.DatabaseSession;
+import dev.penstock.connector.jdbc.RemoteColumn;
+import dev.penstock.connector.jdbc.TableLoad;
+import dev.penstock.connector.jdbc.TargetDialect;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.Sql;
+import dev.penstock.spi.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** The tables that Penstock makes in SQL Server. */
+record SqlServerTargets(SqlServerDialect dialect) implements TargetDialect {
+    private static final int NAME_LENGTH = 128;
+
+    @Override
+    public DataType storedType(DataType type) {
+        DataType common = type == Scalar.UUID ? type : TargetDialect.commonType(type);
+        // SQL Server's tinyint has no sign.
+        return common == Scalar.TINYINT ? Scalar.SMALLINT : common == Scalar.JSON ? Scalar.VARCHAR : common;
+    }
+
+    @Override
+    public String declaration(DataType stored) {
+        if (!(stored instanceof Scalar scalar)) {
+            return Ascii.toLowerCase(stored.sql());
+        }
+        return switch (scalar) {
+            case BOOLEAN -> "bit";
+            case FLOAT -> "real";
+            case DOUBLE -> "float";
+            case VARCHAR -> "nvarchar(max)";
+            case BLOB -> "varbinary(max)";
+            case UUID -> "uniqueidentifier";
+            case TIME -> "time(6)";
+            case TIMESTAMP -> "datetime2(6)";
+            case TIMESTAMPTZ -> "datetimeoffset(6)";
+            default -> Ascii.toLowerCase(stored.sql());
+        };
+    }
+
+    @Override
+    public String nameDeclaration() {
+        return "nvarchar(" + NAME_LENGTH + ")";
+    }
+
+    @Override
+    public Optional<String> exceededLimit(String name) {
+        return Optional.of(NAME_LENGTH + " characters").filter(limit -> name.length() > NAME_LENGTH);
+    }
+
+    @Override
+    public boolean roundsAsText(RemoteColumn column) {
+        return column.remoteType().matches("real|float|(small)?(money|datetime)");
+    }
+
+    @Override
+    public String addColumn() {
+        return "ADD";
+    }
+
+    @Override
+    public String alterColumn(
+            DatabaseSession session, TableName table, RemoteColumn column, String declaration, boolean empty) {
+        return "ALTER COLUMN " + dialect.name(column.name()) + " " + declaration
+                + (column.nullable() ? " NULL" : " NOT NULL");
+    }
+
+    /** A column of unlimited length cannot be indexed. */
+    @Override
+    public Optional<String> index(TableName table, List<Column> key) {
+        return Optional.of("CREATE INDEX %s ON %s (%s)"
+                        .formatted(
+                                DatabaseLink.OWN_PREFIX + TableLoad.fingerprint(table),
+                                dialect.name(table),
+                                Sql.each(key, column -> dialect.name(column.name()))))
+                .filter(statement -> key.stream()
+                        .noneMatch(column -> declaration(column.type()).endsWith("(max)")));
+    }
+
+    @Override
+    public String identity(TableName table) {
+        return "SELECT " + dialect.objectId(table);
+    }
+
+    @Override
+    public TableLoad load(TableLoad.Place place) {
+        return new SqlServerLoad(place, dialect.objectId(place.markers().table()));
+    }
+}

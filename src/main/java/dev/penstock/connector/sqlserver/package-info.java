@@ -1,0 +1,2 @@
+/** SQL Server and Azure SQL as a source, and as a target through the driver's bulk copy. */
+package dev.penstock.connector.sqlserver;

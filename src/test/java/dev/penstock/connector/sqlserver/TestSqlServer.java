@@ -1,0 +1,33 @@
+package dev.penstock.connector.sqlserver;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.penstock.connector.Samples;
+import dev.penstock.connector.jdbc.TestDatabase;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The stand-in or, if {@code PENSTOCK_TEST_SQLSERVER} holds a connection string, the scratch database that it names. */
+final class TestSqlServer {
+    static final TdsStandIn STAND_IN = new TdsStandIn();
+    static final TestDatabase DATABASE =
+            at(requireNonNullElse(System.getenv("PENSTOCK_TEST_SQLSERVER"), STAND_IN.connectionString()));
+
+    static final List<DataType> TYPES = Stream.concat(
+                    Samples.COMMON_TYPES.stream(),
+                    Stream.of(Scalar.TINYINT, Scalar.UBIGINT, Scalar.TIME, Scalar.UUID, Scalar.JSON))
+            .toList();
+
+    private TestSqlServer() {}
+
+    static TestDatabase at(String connectionString) {
+        return new TestDatabase(
+                "sqlserver",
+                Map.of("connection_string", connectionString),
+                "dbo",
+                () -> ConnectionString.parse(connectionString).connect());
+    }
+}
