@@ -1,2 +1,2 @@
-/** What the file formats share: options, patterns of paths, sets of files, and writing under a path. */
+/** What the file formats share: options, patterns of paths, and sets of files. */
 package dev.penstock.connector.format;
