@@ -1,10 +1,12 @@
 package dev.penstock.connector.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.FileStore;
 import dev.penstock.spi.PenstockException;
+import java.net.URLDecoder;
 import java.util.stream.Stream;
 
 /** The rules for a path under a connection's root, on disk and in a bucket alike. */
@@ -42,6 +44,11 @@ public final class StorePaths {
     /** All but the last part of a path. */
     public static String parent(String path) {
         return path.substring(0, Math.max(0, path.lastIndexOf('/')));
+    }
+
+    /** Undoes percent-encoding. A plus, and a percent sign that starts no escape, stay as they are. */
+    public static String unescape(String text) {
+        return URLDecoder.decode(text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
     }
 
     public static PenstockException missing(String path) {

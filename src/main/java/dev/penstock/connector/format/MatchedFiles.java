@@ -20,6 +20,7 @@ import dev.penstock.spi.Sql;
 import dev.penstock.spi.StoredFile;
 import dev.penstock.spi.Work;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -60,6 +61,13 @@ public final class MatchedFiles implements FileSet {
                 .distinct()
                 .toList();
         return new MatchedFiles(new Context(store, paths, options, work, reader), files, null);
+    }
+
+    /** Exactly these files, with no columns from their paths. */
+    public static FileSet of(
+            FileStore store, List<StoredFile> files, Work work, Function<List<StoredFile>, Contents> reader) {
+        FileOptions options = new FileOptions("", Map.of("hive_partitioning", false), FileOptions.common());
+        return new MatchedFiles(new Context(store, List.of(), options, work, reader), files, null);
     }
 
     private Opened open() {

@@ -1,6 +1,5 @@
 package dev.penstock.connector.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
@@ -17,7 +16,6 @@ import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Sql;
 import dev.penstock.spi.StoredFile;
 import dev.penstock.spi.Work;
-import java.net.URLDecoder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,14 +79,12 @@ public final class PathColumns {
         for (String folder : Splitter.on('/').split(StorePaths.parent(file.path()))) {
             int equals = folder.indexOf('=');
             if (equals > 0) {
-                values.put(unescape(folder.substring(0, equals)), unescape(folder.substring(equals + 1)));
+                values.put(
+                        StorePaths.unescape(folder.substring(0, equals)),
+                        StorePaths.unescape(folder.substring(equals + 1)));
             }
         }
         return values;
-    }
-
-    private static String unescape(String text) {
-        return URLDecoder.decode(text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
     }
 
     List<Column> columns() {

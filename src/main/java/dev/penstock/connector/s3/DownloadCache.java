@@ -39,7 +39,8 @@ final class DownloadCache {
     Path fetch(String key, Work work, Download download) throws IOException {
         Path scratch = work.scratch();
         Path copy = scratch.resolve(work.uniqueName("object"));
-        Path cached = scratch.resolveSibling("downloads").resolve(Hashing.sha256().hashString(key, UTF_8).toString());
+        Path cached = scratch.resolveSibling("downloads")
+                .resolve(Hashing.sha256().hashString(key, UTF_8).toString());
         if (!lend(cached, copy)) {
             download.to(copy);
             keep(cached, copy);
@@ -67,7 +68,8 @@ final class DownloadCache {
         sizes.put(cached, size);
         bytes += size;
         long limit = Math.min(mostBytes, copy.toFile().getUsableSpace() / FREE_SPACE_RATIO);
-        for (Iterator<Map.Entry<Path, Long>> oldest = sizes.entrySet().iterator(); bytes > limit || sizes.size() > MOST_FILES; ) {
+        for (Iterator<Map.Entry<Path, Long>> oldest = sizes.entrySet().iterator();
+                bytes > limit || sizes.size() > MOST_FILES; ) {
             Map.Entry<Path, Long> entry = oldest.next();
             Files.deleteIfExists(entry.getKey());
             bytes -= entry.getValue();

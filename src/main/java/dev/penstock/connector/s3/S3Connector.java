@@ -38,32 +38,51 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
 @AutoService(Connector.class)
 public final class S3Connector implements Connector {
     private static final Setting ROOT = Setting.of(
-            "root", Kind.TEXT, "s3://bucket or s3://bucket/prefix. Models can reach nothing outside it.", Trait.REQUIRED);
+            "root",
+            Kind.TEXT,
+            "s3://bucket or s3://bucket/prefix. Models can reach nothing outside it.",
+            Trait.REQUIRED);
     private static final Setting ENDPOINT = Setting.of(
-                    "endpoint", Kind.TEXT, "The address of a service other than AWS, such as https://minio.example.com.", Trait.ADDRESS)
+                    "endpoint",
+                    Kind.TEXT,
+                    "The address of a service other than AWS, such as https://minio.example.com.",
+                    Trait.ADDRESS)
             .withAliases("AWS_ENDPOINT", "aws_endpoint", "AWS_ENDPOINT_URL", "aws_endpoint_url", "endpoint_url");
     private static final Setting REGION = Setting.of("region", Kind.TEXT, "The bucket's region.")
             .withDefault("us-east-1")
             .withAliases("AWS_REGION", "aws_region", "AWS_DEFAULT_REGION", "aws_default_region");
     private static final Setting ACCESS_KEY = Setting.of("access_key_id", Kind.TEXT, "The access key's ID.")
             .withAliases("AWS_ACCESS_KEY_ID", "aws_access_key_id");
-    private static final Setting SECRET_KEY = Setting.of("secret_access_key", Kind.TEXT, "The access key's secret.", Trait.SECRET)
+    private static final Setting SECRET_KEY = Setting.of(
+                    "secret_access_key", Kind.TEXT, "The access key's secret.", Trait.SECRET)
             .withAliases("AWS_SECRET_ACCESS_KEY", "aws_secret_access_key");
     private static final Setting SESSION_TOKEN = Setting.of(
                     "session_token", Kind.TEXT, "The token that comes with a temporary key.", Trait.SECRET)
             .withAliases("AWS_SESSION_TOKEN", "aws_session_token");
     private static final Setting PATH_STYLE = Setting.of(
-            "path_style", Kind.BOOLEAN, "Names the bucket in the path, not the host. On by default if there is an endpoint.");
+            "path_style",
+            Kind.BOOLEAN,
+            "Names the bucket in the path, not the host. On by default if there is an endpoint.");
     private static final Setting SERVER_IDENTITY = Setting.of(
             "use_server_identity",
             Kind.BOOLEAN,
             "Signs with the server's own AWS credentials: those of its environment, profile or role.");
-    private static final Setting ANONYMOUS = Setting.of("anonymous", Kind.BOOLEAN, "Signs nothing, for a public bucket.");
+    private static final Setting ANONYMOUS =
+            Setting.of("anonymous", Kind.BOOLEAN, "Signs nothing, for a public bucket.");
     private static final Description DESCRIPTION = new Description(
             "s3",
             "S3",
             "Parquet, CSV, JSON, Excel and Delta files in Amazon S3 or a service like it.",
-            List.of(ROOT, ENDPOINT, REGION, ACCESS_KEY, SECRET_KEY, SESSION_TOKEN, PATH_STYLE, SERVER_IDENTITY, ANONYMOUS),
+            List.of(
+                    ROOT,
+                    ENDPOINT,
+                    REGION,
+                    ACCESS_KEY,
+                    SECRET_KEY,
+                    SESSION_TOKEN,
+                    PATH_STYLE,
+                    SERVER_IDENTITY,
+                    ANONYMOUS),
             Set.of(Capability.FILES),
             Set.of());
 
@@ -89,7 +108,10 @@ public final class S3Connector implements Connector {
         root(settings);
         endpoint(settings);
         region(settings);
-        long ways = Stream.of(given(settings, ACCESS_KEY).isPresent(), settings.isOn(SERVER_IDENTITY), settings.isOn(ANONYMOUS))
+        long ways = Stream.of(
+                        given(settings, ACCESS_KEY).isPresent(),
+                        settings.isOn(SERVER_IDENTITY),
+                        settings.isOn(ANONYMOUS))
                 .filter(on -> on)
                 .count();
         if (ways > 1) {
@@ -113,8 +135,10 @@ public final class S3Connector implements Connector {
                 // Closing a client closes its provider, and the server's is shared.
                 .credentialsProvider((AwsCredentialsProvider) credentials::resolveCredentials)
                 .defaultsMode(DefaultsMode.LEGACY)
-                .overrideConfiguration(override -> override.defaultProfileFile(ProfileFile.aggregator().build()))
-                .forcePathStyle(settings.find(PATH_STYLE).map(Boolean::parseBoolean).orElse(endpoint.isPresent()))
+                .overrideConfiguration(override ->
+                        override.defaultProfileFile(ProfileFile.aggregator().build()))
+                .forcePathStyle(
+                        settings.find(PATH_STYLE).map(Boolean::parseBoolean).orElse(endpoint.isPresent()))
                 .crossRegionAccessEnabled(endpoint.isEmpty());
         // Many other services refuse the checksum trailers that AWS takes.
         endpoint.ifPresent(address -> builder.endpointOverride(address)
@@ -135,9 +159,10 @@ public final class S3Connector implements Connector {
             throw invalid("The connection needs both access_key_id and secret_access_key.");
         }
         if (!settings.isOn(SERVER_IDENTITY) && !settings.isOn(ANONYMOUS)) {
-            throw invalid("The connection has no credentials; a region alone gives none, and the server's AWS_ variables"
-                    + " are not read. Set access_key_id and secret_access_key, or turn on use_server_identity, or"
-                    + " anonymous for a public bucket.");
+            throw invalid(
+                    "The connection has no credentials; a region alone gives none, and the server's AWS_ variables"
+                            + " are not read. Set access_key_id and secret_access_key, or turn on use_server_identity, or"
+                            + " anonymous for a public bucket.");
         }
         return settings.isOn(ANONYMOUS) ? AnonymousCredentialsProvider.create() : serverIdentity.get();
     }

@@ -61,10 +61,13 @@ final class S3Store implements FileStore {
 
     @Override
     public void test() {
-        call("list", root, () -> client().listObjectsV2(request -> request.bucket(root.bucket())
-                .prefix(root.prefix())
-                .maxKeys(1)
-                .overrideConfiguration(override -> override.apiCallTimeout(TEST_LIMIT))));
+        call(
+                "list",
+                root,
+                () -> client().listObjectsV2(request -> request.bucket(root.bucket())
+                        .prefix(root.prefix())
+                        .maxKeys(1)
+                        .overrideConfiguration(override -> override.apiCallTimeout(TEST_LIMIT))));
     }
 
     @Override
@@ -75,22 +78,32 @@ final class S3Store implements FileStore {
     @Override
     public Optional<String> pathOf(String location) {
         return S3Address.parse(location)
-                .filter(address -> address.bucket().equals(root.bucket()) && address.prefix().startsWith(root.prefix()))
-                .map(address -> StorePaths.clean(address.prefix().substring(root.prefix().length())));
+                .filter(address -> address.bucket().equals(root.bucket())
+                        && address.prefix().startsWith(root.prefix()))
+                .map(address -> StorePaths.clean(
+                        address.prefix().substring(root.prefix().length())));
     }
 
     @Override
     public List<StoredFile> list(String folder) {
         S3Address address = root.resolve(folder);
-        return call("list", address, () -> client()
-                .listObjectsV2Paginator(request -> request.bucket(root.bucket()).prefix(address.prefix()).encodingType(EncodingType.URL))
-                .contents()
-                .stream()
-                .filter(object -> !object.key().endsWith("/"))
-                .map(object -> new StoredFile(
-                        object.key().substring(root.prefix().length()), object.size(), seconds(object.lastModified()), object.eTag()))
-                .sorted(Comparator.comparing(StoredFile::path))
-                .toList());
+        return call(
+                "list",
+                address,
+                () -> client()
+                        .listObjectsV2Paginator(request -> request.bucket(root.bucket())
+                                .prefix(address.prefix())
+                                .encodingType(EncodingType.URL))
+                        .contents()
+                        .stream()
+                        .filter(object -> !object.key().endsWith("/"))
+                        .map(object -> new StoredFile(
+                                object.key().substring(root.prefix().length()),
+                                object.size(),
+                                seconds(object.lastModified()),
+                                object.eTag()))
+                        .sorted(Comparator.comparing(StoredFile::path))
+                        .toList());
     }
 
     @Override
@@ -98,8 +111,10 @@ final class S3Store implements FileStore {
         S3Address address = root.resolve(path);
         return call("read", address, () -> {
             try {
-                HeadObjectResponse head = client().headObject(request -> request.bucket(root.bucket()).key(address.key()));
-                return Optional.of(new StoredFile(StorePaths.clean(path), head.contentLength(), head.lastModified(), head.eTag()));
+                HeadObjectResponse head = client().headObject(
+                                request -> request.bucket(root.bucket()).key(address.key()));
+                return Optional.of(
+                        new StoredFile(StorePaths.clean(path), head.contentLength(), head.lastModified(), head.eTag()));
             } catch (S3Exception e) {
                 if (e.statusCode() == NOT_FOUND) {
                     return Optional.empty();
@@ -121,8 +136,11 @@ final class S3Store implements FileStore {
         S3Address address = root.resolve(path);
         return call("read", address, () -> {
             try {
-                return new Content(address, client().getObject(request ->
-                        request.bucket(root.bucket()).key(address.key()).range(offset == 0 ? null : "bytes=" + offset + "-")));
+                return new Content(
+                        address,
+                        client().getObject(request -> request.bucket(root.bucket())
+                                .key(address.key())
+                                .range(offset == 0 ? null : "bytes=" + offset + "-")));
             } catch (S3Exception e) {
                 if (e.statusCode() == PAST_THE_END) {
                     return InputStream.nullInputStream();
@@ -138,14 +156,18 @@ final class S3Store implements FileStore {
         StorePaths.clean(file.path());
         S3Address address = new S3Address(root.bucket(), root.prefix() + file.path());
         try {
-            return call("read", address, () -> cache.fetch(identity + " " + address + " " + file.version(), work, copy -> {
-                ResponseInputStream<GetObjectResponse> object =
-                        client().getObject(request -> request.bucket(root.bucket()).key(address.key()).ifMatch(file.version()));
-                try (InputStream content = new Content(address, object);
-                        Cancellation.Registration ignored = work.cancellation().onCancel(object::abort)) {
-                    Files.copy(content, copy);
-                }
-            }));
+            return call(
+                    "read",
+                    address,
+                    () -> cache.fetch(identity + " " + address + " " + file.version(), work, copy -> {
+                        ResponseInputStream<GetObjectResponse> object = client().getObject(request ->
+                                request.bucket(root.bucket()).key(address.key()).ifMatch(file.version()));
+                        try (InputStream content = new Content(address, object);
+                                Cancellation.Registration ignored =
+                                        work.cancellation().onCancel(object::abort)) {
+                            Files.copy(content, copy);
+                        }
+                    }));
         } catch (PenstockException e) {
             work.cancellation().check();
             throw e;
@@ -176,7 +198,11 @@ final class S3Store implements FileStore {
     @Override
     public void delete(String path) {
         S3Address address = root.resolve(path);
-        call("delete", address, () -> client().deleteObject(request -> request.bucket(root.bucket()).key(address.key())));
+        call(
+                "delete",
+                address,
+                () -> client().deleteObject(
+                                request -> request.bucket(root.bucket()).key(address.key())));
     }
 
     @Override
@@ -219,14 +245,19 @@ final class S3Store implements FileStore {
                 ? ErrorCode.UNAVAILABLE
                 : status == NOT_FOUND ? ErrorCode.NOT_FOUND : ErrorCode.REJECTED;
         String advice = status == FORBIDDEN ? " Check the connection's keys, and what they are allowed to do." : "";
-        String message = requireNonNullElse(failure.awsErrorDetails().errorMessage(), "").replaceFirst("\\.$", "");
-        return new PenstockException(code, "S3 refused to " + action + " " + address + " (" + name + (message.isEmpty() ? "" : ": " + message) + ")." + advice);
+        String message =
+                requireNonNullElse(failure.awsErrorDetails().errorMessage(), "").replaceFirst("\\.$", "");
+        return new PenstockException(
+                code,
+                "S3 refused to " + action + " " + address + " (" + name + (message.isEmpty() ? "" : ": " + message)
+                        + ")." + advice);
     }
 
     private static PenstockException unreachable(String action, S3Address address, Exception failure) {
         return new PenstockException(
                 ErrorCode.UNAVAILABLE,
-                "S3 could not be reached to " + action + " " + address + ": " + Throwables.getRootCause(failure).getMessage());
+                "S3 could not be reached to " + action + " " + address + ": "
+                        + Throwables.getRootCause(failure).getMessage());
     }
 
     /** An object's bytes. Closed early, it drops the connection, which would otherwise be read to its end. */

@@ -43,7 +43,10 @@ final class Upload {
         try {
             if (size <= PART_BYTES) {
                 client.putObject(
-                        request -> request.bucket(to.bucket()).key(to.key()).ifNoneMatch(condition).metadata(Map.of(TOKEN, token)),
+                        request -> request.bucket(to.bucket())
+                                .key(to.key())
+                                .ifNoneMatch(condition)
+                                .metadata(Map.of(TOKEN, token)),
                         RequestBody.fromFile(file));
             } else {
                 sendInParts(size, condition);
@@ -54,20 +57,27 @@ final class Upload {
                 throw e;
             }
             // If the reply to a first try was lost, the object that stopped the second is this upload's own.
-            return token.equals(client.headObject(request -> request.bucket(to.bucket()).key(to.key())).metadata().get(TOKEN));
+            return token.equals(
+                    client.headObject(request -> request.bucket(to.bucket()).key(to.key()))
+                            .metadata()
+                            .get(TOKEN));
         }
     }
 
     private void sendInParts(long size, @Nullable String condition) {
         long partBytes = Math.max(PART_BYTES, size / MOST_PARTS + 1);
-        String id = client.createMultipartUpload(request -> request.bucket(to.bucket()).key(to.key()).metadata(Map.of(TOKEN, token)))
+        String id = client.createMultipartUpload(
+                        request -> request.bucket(to.bucket()).key(to.key()).metadata(Map.of(TOKEN, token)))
                 .uploadId();
         try {
             List<CompletedPart> parts = new ArrayList<>();
             for (long offset = 0; offset < size; offset += partBytes) {
                 int number = parts.size() + 1;
                 String tag = client.uploadPart(
-                                request -> request.bucket(to.bucket()).key(to.key()).uploadId(id).partNumber(number),
+                                request -> request.bucket(to.bucket())
+                                        .key(to.key())
+                                        .uploadId(id)
+                                        .partNumber(number),
                                 body(offset, Math.min(partBytes, size - offset)))
                         .eTag();
                 parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
@@ -79,7 +89,8 @@ final class Upload {
                     .multipartUpload(upload -> upload.parts(parts)));
         } catch (RuntimeException e) {
             try {
-                client.abortMultipartUpload(request -> request.bucket(to.bucket()).key(to.key()).uploadId(id));
+                client.abortMultipartUpload(
+                        request -> request.bucket(to.bucket()).key(to.key()).uploadId(id));
             } catch (SdkException another) {
                 e.addSuppressed(another);
             }

@@ -23,7 +23,10 @@ class S3ConnectorTest extends ConnectorContract {
 
     @Override
     protected List<Settings> broken() {
-        return List.of(with("secret_access_key", "not-the-secret"), with("access_key_id", "nobody"), with("root", "s3://absent"));
+        return List.of(
+                with("secret_access_key", "not-the-secret"),
+                with("access_key_id", "nobody"),
+                with("root", "s3://absent"));
     }
 
     private static Settings with(String name, String value) {
@@ -33,7 +36,14 @@ class S3ConnectorTest extends ConnectorContract {
     }
 
     @ParameterizedTest
-    @CsvSource({"root,bucket/x", "root,s3://bucket/../x", "endpoint,ftp://host", "endpoint,https://user:secret@host", "region,a.b/", "anonymous,true"})
+    @CsvSource({
+        "root,bucket/x",
+        "root,s3://bucket/../x",
+        "endpoint,ftp://host",
+        "endpoint,https://user:secret@host",
+        "region,a.b/",
+        "anonymous,true"
+    })
     void malformedSettingsAreRefusedByName(String name, String value) {
         assertThatThrownBy(() -> connector().validate(with(name, value))).hasMessageContaining(name);
     }

@@ -47,14 +47,19 @@ class S3StoreTest extends FileStoreContract {
     void aLargeFileGoesUpInPartsAndARefusedOneLeavesNone() throws IOException {
         byte[] bytes = new byte[(int) Upload.PART_BYTES + 1000];
         new Random(1).nextBytes(bytes);
-        assertThat(store.putIfAbsent("large", Files.write(temporary.resolve("large"), bytes))).isTrue();
-        assertThat(store.putIfAbsent("large", Files.write(temporary.resolve("large"), bytes))).isFalse();
+        assertThat(store.putIfAbsent("large", Files.write(temporary.resolve("large"), bytes)))
+                .isTrue();
+        assertThat(store.putIfAbsent("large", Files.write(temporary.resolve("large"), bytes)))
+                .isFalse();
 
         StoredFile stored = store.stat("large").orElseThrow();
         assertThat(stored.version()).endsWith("-2\"");
-        assertThat(Files.mismatch(store.localCopy(stored, engine.open()), temporary.resolve("large"))).isEqualTo(-1);
+        assertThat(Files.mismatch(store.localCopy(stored, engine.open()), temporary.resolve("large")))
+                .isEqualTo(-1);
         try (S3Client client = TestS3.client()) {
-            assertThat(client.listMultipartUploads(request -> request.bucket(TestS3.BUCKET)).uploads()).isEmpty();
+            assertThat(client.listMultipartUploads(request -> request.bucket(TestS3.BUCKET))
+                            .uploads())
+                    .isEmpty();
         }
         store.delete("large");
     }
@@ -69,7 +74,8 @@ class S3StoreTest extends FileStoreContract {
         store.put("a", fileOf("third"));
 
         assertThat(store.localCopy(first, engine.open())).hasContent("first");
-        assertThatThrownBy(() -> store.localCopy(second, engine.open())).hasFieldOrPropertyWithValue("code", ErrorCode.CONFLICT);
+        assertThatThrownBy(() -> store.localCopy(second, engine.open()))
+                .hasFieldOrPropertyWithValue("code", ErrorCode.CONFLICT);
     }
 
     @Test
@@ -81,14 +87,16 @@ class S3StoreTest extends FileStoreContract {
         cache.fetch(key + "2", work, file -> Files.writeString(file, "abcdefghij"));
 
         assertThat(inUse).hasContent("0123456789");
-        assertThat(cache.fetch(key, work, file -> Files.writeString(file, "again"))).hasContent("again");
+        assertThat(cache.fetch(key, work, file -> Files.writeString(file, "again")))
+                .hasContent("again");
     }
 
     @Test
     void aRegionWithNoCredentialsSaysSo() {
         properties.keySet().removeAll(List.of("access_key_id", "secret_access_key"));
         properties.put("region", "eu-west-1");
-        assertThatThrownBy(TestS3.open(properties)::test).hasMessageContainingAll("no credentials", "use_server_identity");
+        assertThatThrownBy(TestS3.open(properties)::test)
+                .hasMessageContainingAll("no credentials", "use_server_identity");
     }
 
     @Test
@@ -110,7 +118,8 @@ class S3StoreTest extends FileStoreContract {
     @Test
     void aWrongKeyIsNamedAsTheCause() {
         properties.put("secret_access_key", "wrong");
-        assertThatThrownBy(() -> TestS3.open(properties).stat("a")).hasMessageContainingAll("SignatureDoesNotMatch", "keys");
+        assertThatThrownBy(() -> TestS3.open(properties).stat("a"))
+                .hasMessageContainingAll("SignatureDoesNotMatch", "keys");
     }
 
     @Test
@@ -118,10 +127,12 @@ class S3StoreTest extends FileStoreContract {
         Session work = engine.open();
         for (String part : List.of("a", "b")) {
             Path file = work.scratch().resolve(part);
-            work.execute("COPY (SELECT md5(range::VARCHAR) AS hash FROM range(20000)) TO " + Sql.path(file) + " (FORMAT parquet)");
+            work.execute("COPY (SELECT md5(range::VARCHAR) AS hash FROM range(20000)) TO " + Sql.path(file)
+                    + " (FORMAT parquet)");
             store.put("part=" + part + "/data.parquet", file);
         }
-        Source source = Adapters.formatOf("x.parquet").orElseThrow().read(store, List.of("**/*.parquet"), Map.of(), work);
+        Source source =
+                Adapters.formatOf("x.parquet").orElseThrow().read(store, List.of("**/*.parquet"), Map.of(), work);
         Predicate first = new Predicate.In(source.columns().get(1), List.of("a"));
         store.delete("part=b/data.parquet");
 

@@ -5,13 +5,12 @@ import dev.penstock.connector.format.FileOptions;
 import dev.penstock.connector.format.LocalFile;
 import dev.penstock.connector.format.MatchedFiles;
 import dev.penstock.connector.format.Parallel;
+import dev.penstock.connector.format.output.PathTarget;
 import dev.penstock.connector.format.table.TableOptions;
 import dev.penstock.connector.format.table.Tables;
-import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.FileFormat;
 import dev.penstock.spi.FileSet;
 import dev.penstock.spi.FileStore;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Target;
 import dev.penstock.spi.Work;
 import java.util.List;
@@ -62,11 +61,11 @@ public final class CsvFormat implements FileFormat {
 
     @Override
     public Set<Target.Ability> abilities() {
-        return Set.of();
+        return Set.of(Target.Ability.values());
     }
 
     @Override
     public Target target(FileStore store, String path, Work work) {
-        throw new PenstockException(ErrorCode.NOT_SUPPORTED, name() + " files cannot be written.");
+        return new PathTarget(this, new CsvEncoding(path), store, path, work);
     }
 }

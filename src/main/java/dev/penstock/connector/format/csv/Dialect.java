@@ -117,9 +117,13 @@ record Dialect(
         }
     }
 
+    static String delimiterOf(String path) {
+        return path.matches("(?is).*\\.tsv(\\.gz)?") ? "\t" : ",";
+    }
+
     /** The separator that splits the most rows alike. */
     private String guess(String sample, String name) {
-        String best = name.matches("(?i).*\\.tsv(\\.gz)?") ? "\t" : ",";
+        String best = delimiterOf(name);
         long bestScore = 0;
         for (String candidate : DELIMITERS) {
             if (sample.contains(candidate)

@@ -1,5 +1,6 @@
 package dev.penstock.connector.format.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -10,6 +11,7 @@ import dev.penstock.connector.format.LocalFile;
 import dev.penstock.connector.format.MatchedFiles;
 import dev.penstock.connector.format.Parallel;
 import dev.penstock.connector.format.TextBatches;
+import dev.penstock.connector.format.values.Spelling;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
 import dev.penstock.spi.DataType.Scalar;
@@ -38,40 +40,50 @@ final class JsonContents implements Contents {
     private final boolean unwrapsArray;
     private final Work work;
     private final Shape root;
-    private final boolean byKeys;
 
-    private JsonContents(List<LocalFile> files, FileOptions options, Work work) {
+    private JsonContents(List<LocalFile> files, Charset charset, boolean unwrapsArray, Shape root, Work work) {
         this.files = Maps.uniqueIndex(files, LocalFile::stored);
+        this.charset = charset;
+        this.unwrapsArray = unwrapsArray;
+        this.root = root;
         this.work = work;
-        this.charset = LocalFile.charset(options);
-        this.unwrapsArray = options.choice("format", "auto", "array", "newline_delimited", "nd", "unstructured")
-                .orElse("auto")
-                .startsWith("a");
-        this.root = Shape.ofRecords(options.spelling());
-        boolean records = !options.choice("records", "auto", "true", "false").equals(Optional.of("false"));
+    }
+
+    /** Files that are known to hold these columns, and so need no first pass. */
+    static JsonContents declared(List<LocalFile> files, List<Column> columns, Work work) {
+        Shape root = Shape.ofRecords(Spelling.UNKNOWN);
+        root.declare(new DataType.Struct(columns));
+        root.settle(false, work.log());
+        return new JsonContents(files, UTF_8, false, root, work);
+    }
+
+    private static JsonContents surveyed(List<LocalFile> files, FileOptions options, Work work) {
+        Shape root = Shape.ofRecords(options.spelling());
         List<Column> columns = options.columns("columns", work);
         List<Column> types = options.columns("types", work);
-        if (!records) {
+        if (options.choice("records", "auto", "true", "false").equals(Optional.of("false"))) {
             root.declare(Scalar.JSON);
         } else if (!columns.isEmpty()) {
             root.declare(new DataType.Struct(columns));
         }
-        for (Column column : types) {
-            if (column.name().isEmpty()) {
-                throw FileOptions.invalid("The option types gives each key's type, as in {'id': 'BIGINT'}.");
-            }
-            root.foresee(column);
+        if (Column.names(types).contains("")) {
+            throw FileOptions.invalid("The option types gives each key's type, as in {'id': 'BIGINT'}.");
         }
-        files.forEach(this::survey);
+        types.forEach(root::foresee);
+        String format = options.choice("format", "auto", "array", "newline_delimited", "nd", "unstructured")
+                .orElse("auto");
+        JsonContents contents =
+                new JsonContents(files, LocalFile.charset(options), format.matches("auto|array"), root, work);
+        files.forEach(contents::survey);
         root.settle(options.isOn("all_varchar"), work.log());
-        this.byKeys = root.isRecords();
-        types.stream()
-                .filter(column -> !columns().isEmpty()
-                        && Column.find(columns(), column.name()).isEmpty())
-                .forEach(column -> {
-                    throw FileOptions.invalid("There is no key " + column.name() + " to give a type."
-                            + Suggestions.didYouMean(column.name(), Column.names(columns())));
-                });
+        for (Column column : types) {
+            if (root.isRecords()
+                    && Column.find(contents.columns(), column.name()).isEmpty()) {
+                throw FileOptions.invalid("There is no key " + column.name() + " to give a type."
+                        + Suggestions.didYouMean(column.name(), Column.names(contents.columns())));
+            }
+        }
+        return contents;
     }
 
     static FileSet find(FileFormat format, FileStore store, List<String> paths, Map<String, Object> given, Work work) {
@@ -82,8 +94,7 @@ final class JsonContents implements Contents {
                 paths,
                 options,
                 work,
-                files -> new JsonContents(
-                        Parallel.map(files, work, file -> LocalFile.of(store, file, work)), options, work));
+                files -> surveyed(Parallel.map(files, work, file -> LocalFile.of(store, file, work)), options, work));
     }
 
     private void survey(LocalFile file) {
@@ -97,7 +108,7 @@ final class JsonContents implements Contents {
 
     @Override
     public List<Column> columns() {
-        if (byKeys) {
+        if (root.isRecords()) {
             return root.type() instanceof DataType.Struct struct ? struct.fields() : List.of();
         }
         return root.type() == Scalar.NULL ? List.of() : List.of(new Column(WHOLE_RECORD, root.type()));
@@ -107,14 +118,14 @@ final class JsonContents implements Contents {
     public Scan scan(FileScan request) {
         int whole = Column.names(request.columns()).indexOf(WHOLE_RECORD);
         return TextBatches.scan(request, work, (file, batches) -> new TextBatches.Rows() {
-            private final ValueWriter writer =
-                    new ValueWriter(root, byKeys ? new DataType.Struct(request.columns()) : root.type(), 0, batches);
+            private final ValueWriter writer = new ValueWriter(
+                    root, root.isRecords() ? new DataType.Struct(request.columns()) : root.type(), 0, batches);
             private final Records records = new Records(requireNonNull(files.get(file)), charset, unwrapsArray);
 
             @Override
             public boolean writeNext(List<FieldVector> vectors, int row) {
                 return records.next(() -> {
-                    if (byKeys) {
+                    if (root.isRecords()) {
                         writer.writeFields(records, vectors, row);
                     } else if (whole >= 0) {
                         writer.write(records, vectors.get(whole), row);

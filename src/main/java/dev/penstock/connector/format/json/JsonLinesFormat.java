@@ -1,11 +1,10 @@
 package dev.penstock.connector.format.json;
 
 import com.google.auto.service.AutoService;
-import dev.penstock.spi.ErrorCode;
+import dev.penstock.connector.format.output.PathTarget;
 import dev.penstock.spi.FileFormat;
 import dev.penstock.spi.FileSet;
 import dev.penstock.spi.FileStore;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Target;
 import dev.penstock.spi.Work;
 import java.util.List;
@@ -38,11 +37,11 @@ public final class JsonLinesFormat implements FileFormat {
 
     @Override
     public Set<Target.Ability> abilities() {
-        return Set.of();
+        return Set.of(Target.Ability.values());
     }
 
     @Override
     public Target target(FileStore store, String path, Work work) {
-        throw new PenstockException(ErrorCode.NOT_SUPPORTED, name() + " files cannot be written.");
+        return new PathTarget(this, new JsonLinesEncoding(path), store, path, work);
     }
 }

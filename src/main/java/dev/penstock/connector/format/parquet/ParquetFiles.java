@@ -25,14 +25,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -51,9 +49,9 @@ public final class ParquetFiles {
     /**
      * What some files have in common.
      *
-     * @param fieldIds the IDs of the columns and their fields, by the path of names down to each
+     * @param namesById the names of the columns and fields that have IDs
      */
-    public record Schema(List<Column> columns, Map<List<String>, Integer> fieldIds) {}
+    public record Schema(List<Column> columns, Map<Integer, String> namesById) {}
 
     public ParquetFiles(FileStore store, boolean binaryAsText, Work work) {
         this.store = store;
@@ -69,7 +67,7 @@ public final class ParquetFiles {
         query(files, footers, """
                 SELECT file_name, md5(elements), CASE WHEN row_number() OVER (PARTITION BY md5(elements)) = 1 THEN elements END
                 FROM (
-                    SELECT file_name, CAST(to_json(list(struct_pack(name, children := num_children, field_id, precision,
+                    SELECT file_name, CAST(to_json(list(struct_pack(name, num_children, field_id, precision,
                         rest := [type, repetition_type, converted_type, logical_type, duckdb_type])
                         ORDER BY column_id)) AS VARCHAR) AS elements
                     FROM parquet_schema([%s]) GROUP BY file_name)""").forEach(row -> {
@@ -111,34 +109,20 @@ public final class ParquetFiles {
     }
 
     private Schema describe(StoredFile file, Path footer, JsonNode elements) {
-        Map<List<String>, Integer> ids = new HashMap<>();
-        Iterator<JsonNode> remaining = elements.iterator();
-        readChildren(file, remaining.next(), List.of(), remaining, ids);
-        return new Schema(work.describe("FROM read_parquet(" + Sql.pathToRead(footer) + ", " + options + ")"), ids);
-    }
-
-    private static void readChildren(
-            StoredFile file,
-            JsonNode parent,
-            List<String> above,
-            Iterator<JsonNode> remaining,
-            Map<List<String>, Integer> ids) {
-        for (int i = 0; i < parent.path("children").asInt(0) && remaining.hasNext(); i++) {
-            JsonNode element = remaining.next();
-            List<String> path = Stream.concat(
-                            above.stream(), Stream.of(element.path("name").asString()))
-                    .toList();
+        Map<Integer, String> names = new HashMap<>();
+        for (JsonNode element : elements) {
+            String name = element.path("name").asString();
             if (element.path("precision").asInt(0) > DataType.Decimal.MAX_PRECISION) {
                 throw new PenstockException(
                         ErrorCode.VALUE_LOST,
-                        file.path() + ": column " + path.get(0) + " has decimals of more than 38 digits, which would be"
-                                + " rounded. Have it written as text.");
+                        file.path() + ": " + name + " has decimals of more than 38 digits, which would be rounded. Have"
+                                + " it written as text.");
             }
             if (element.path("field_id").isNumber()) {
-                ids.put(path, element.path("field_id").asInt());
+                names.put(element.path("field_id").asInt(), name);
             }
-            readChildren(file, element, path, remaining, ids);
         }
+        return new Schema(work.describe("FROM read_parquet(" + Sql.pathToRead(footer) + ", " + options + ")"), names);
     }
 
     /** Fetches all of these files at once, ahead of {@link #reader}. */

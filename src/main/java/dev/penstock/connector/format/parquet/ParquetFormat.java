@@ -3,11 +3,10 @@ package dev.penstock.connector.format.parquet;
 import com.google.auto.service.AutoService;
 import dev.penstock.connector.format.FileOptions;
 import dev.penstock.connector.format.MatchedFiles;
-import dev.penstock.spi.ErrorCode;
+import dev.penstock.connector.format.output.PathTarget;
 import dev.penstock.spi.FileFormat;
 import dev.penstock.spi.FileSet;
 import dev.penstock.spi.FileStore;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Target;
 import dev.penstock.spi.Work;
 import java.util.List;
@@ -44,11 +43,11 @@ public final class ParquetFormat implements FileFormat {
 
     @Override
     public Set<Target.Ability> abilities() {
-        return Set.of();
+        return Set.of(Target.Ability.values());
     }
 
     @Override
     public Target target(FileStore store, String path, Work work) {
-        throw new PenstockException(ErrorCode.NOT_SUPPORTED, name() + " files cannot be written.");
+        return new PathTarget(this, new ParquetEncoding(), store, path, work);
     }
 }

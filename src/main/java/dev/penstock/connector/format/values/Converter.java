@@ -51,7 +51,7 @@ public final class Converter {
 
     /** Whether every value stays as it is, so that {@link #convert} need not be called. */
     public boolean isVerbatim() {
-        return type == Scalar.VARCHAR;
+        return type == Scalar.VARCHAR || type == Scalar.BLOB;
     }
 
     /** The value's text for the engine, or null for a blank one. */

@@ -69,7 +69,8 @@ public final class Typing {
 
     /** A new converter for the values of one file. */
     public Converter converter(Profile profile) {
-        boolean verbatim = isPlain(profile) && decimalMark(profile).orElse('.') == '.';
+        boolean verbatim =
+                !profile.isEmpty() && isPlain(profile) && decimalMark(profile).orElse('.') == '.';
         return new Converter(
                 name,
                 verbatim ? Scalar.VARCHAR : type,

@@ -1,0 +1,68 @@
+package dev.penstock.connector.delta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.connector.Samples;
+import dev.penstock.connector.format.output.FileTargetContract;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Relation;
+import dev.penstock.spi.Source;
+import dev.penstock.spi.Target;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class DeltaTargetTest extends FileTargetContract {
+    DeltaTargetTest() {
+        super(new DeltaFormat(), "");
+    }
+
+    @Test
+    void checkpointsKeepTheRowsAndTheMarker() throws IOException {
+        for (int i = 0; i < 12; i++) {
+            load(append(rows(i), i));
+        }
+        for (int version = 0; version < 10; version++) {
+            Files.delete(root.resolve(String.format("%s/_delta_log/%020d.json", name, version)));
+        }
+        assertThat(ids()).hasSize(12);
+        Source tenth = format.read(store(), List.of(name), Map.of("version", 10), open());
+        assertThat(tenth.version())
+                .isNotEqualTo(target(name, open()).stored().orElseThrow().version());
+        assertThat(target(name, open()).marker().orElseThrow().sequence()).isEqualTo(12);
+    }
+
+    @Test
+    void aDeletionRewritesOnlyTheFilesThatHoldItsKeys() {
+        load(append(rows(1, 2), 0));
+        load(append(rows(3, 4), 1));
+        Relation keys = rows(3).select(rows(3).columns().subList(0, 1));
+        load(new Target.Write(false, rows(5), Optional.of(keys), List.of("id"), 2));
+
+        assertThat(ids()).containsExactly("1", "2", "4", "5");
+        assertThat(root.resolve(name + "/_delta_log/00000000000000000002.json"))
+                .content()
+                .containsOnlyOnce("\"remove\"");
+    }
+
+    @Test
+    void aTimestampWithoutZoneRaisesTheProtocol() {
+        load(append(rows(1), 0));
+        load(append(Samples.relation("SELECT 2::BIGINT AS id, [TIMESTAMP '2027-03-14 02:30:00'] AS times", open()), 1));
+        assertThat(root.resolve(name + "/_delta_log/00000000000000000001.json"))
+                .content()
+                .contains("\"readerFeatures\":[\"timestampNtz\"]");
+        assertThat(ids()).containsExactly("1", "2");
+    }
+
+    @Test
+    void aTableWhoseRulesItCannotKeepIsRefused() {
+        new LogBuilder(root.resolve(name), open())
+                .table("{'delta.constraints.positive':'id > 0'}", "[]", LogBuilder.field("id", "'long'"))
+                .commit();
+        assertFails(ErrorCode.NOT_SUPPORTED, () -> load(append(rows(1), 0)), "CHECK constraints");
+    }
+}
