@@ -56,6 +56,8 @@ logging:
     root: warn
     dev.penstock: ${PENSTOCK_LOG_LEVEL:info}
     org.springdoc: error
+    # It warns on every read of a table with no checkpoint. Its failures are thrown.
+    io.delta.kernel: "off"
     com.zaxxer.hikari.pool.PoolBase: error
     org.springframework.web.servlet.PageNotFound: error
     # A failed start is reported once, by the command that asked for it.

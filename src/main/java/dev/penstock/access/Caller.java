@@ -36,10 +36,10 @@ public final class Caller {
 
     /** A token can do no more than its owner, whatever it was made with. */
     static Caller token(String name, List<Permit> permits, @Nullable Caller owner) {
-        return new Caller("token:" + name + (owner == null ? "" : " (" + owner.name + ")"), permits, null, owner);
+        return new Caller("token " + name + (owner == null ? "" : " (" + owner.name + ")"), permits, null, owner);
     }
 
-    /** For the audit log and for "started by": a user's name, or {@code token:NAME} with its owner. */
+    /** For the audit log and for "started by": a user's name, or {@code token NAME} with its owner. */
     public String name() {
         return name;
     }

@@ -32,7 +32,7 @@ public final class Callers {
     public Optional<Caller> ofToken(String token) {
         HashCode hash = hash(token);
         if (adminToken.filter(hash::equals).isPresent()) {
-            return Optional.of(Caller.system("token:" + ADMIN_TOKEN));
+            return Optional.of(Caller.system("admin token"));
         }
         Optional<Found> found = sql.sql("""
                         SELECT t.*, a.permits, coalesce(last_used_at < now() - interval '1 minute', true) AS unused_lately

@@ -98,7 +98,7 @@ class TokensTest {
 
         assertThat(entries).hasSize(1);
         assertThat(entries.get(0).path("action").asString()).isEqualTo("share.set");
-        assertThat(entries.get(0).path("actor").asString()).startsWith("token:");
+        assertThat(entries.get(0).path("actor").asString()).startsWith("token test");
         admin.get("audit").problem(403, "forbidden");
         admin.get("audit?project=another").problem(403, "forbidden");
     }
