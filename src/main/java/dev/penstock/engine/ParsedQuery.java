@@ -1,5 +1,7 @@
 package dev.penstock.engine;
 
+import java.util.Optional;
+import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -29,6 +31,7 @@ public final class ParsedQuery {
     private final String text;
     private final Location start;
     private final List<Edit> pivots;
+    private final List<Edit> runClauses;
     private final List<Slot> slots = new ArrayList<>();
     private final List<Edit> otherEdits = new ArrayList<>();
     private final Map<String, Location> variables;
@@ -36,6 +39,7 @@ public final class ParsedQuery {
     private final boolean random;
     private final boolean sampled;
     private final boolean recursive;
+    private final boolean volatileColumn;
 
     /** The alias keeps the name by which the query knows the table. */
     private record Slot(Reference reference, int start, int end, String alias) {}
@@ -63,6 +67,11 @@ public final class ParsedQuery {
         this.text = tokens.plain();
         this.start = start;
         this.pivots = DynamicPivots.placeholders(tokens);
+        // DuckDB's grammar knows AT (VERSION => …) but not AT (RUN => …).
+        this.runClauses = IntStream.range(0, tokens.size())
+                .filter(i -> tokens.is(i, "run") && tokens.is(i - 1, "(") && tokens.is(i - 2, "at") && tokens.is(i + 1, "="))
+                .mapToObj(i -> new Edit(tokens.get(i).start(), tokens.get(i).end(), "VERSION"))
+                .toList();
         SyntaxTree tree = tree(session);
         SyntaxWall wall = new SyntaxWall(tree);
         variables = wall.variables;
@@ -70,6 +79,7 @@ public final class ParsedQuery {
         random = wall.random;
         sampled = wall.sampled;
         recursive = wall.recursive;
+        volatileColumn = wall.volatileColumn;
         wall.sources.forEach(source -> addSlot(tree, source, tokens));
         wall.qualifiedColumns.forEach(column -> dropQualifier(tree, column, tokens));
         verify(session);
@@ -87,6 +97,16 @@ public final class ParsedQuery {
     /** Whether the same inputs always give the same rows. */
     public boolean isRepeatable() {
         return !readsClock && !random && !sampled;
+    }
+
+    /** Whether a column, such as {@code now()}, would make a row that is read again look like a new one. */
+    public boolean hasVolatileColumn() {
+        return volatileColumn;
+    }
+
+    /** Whether its own select list sums up its rows. */
+    public boolean aggregates(Session session) {
+        return Aggregates.occurIn(tree(session).root().path("select_list"), session);
     }
 
     /** Whether its columns depend on the data, as a dynamic PIVOT's do. */
@@ -113,7 +133,7 @@ public final class ParsedQuery {
     }
 
     SyntaxTree tree(Session session) {
-        return new SyntaxTree(session, new EditedSql(text, pivots), this::locationOf);
+        return new SyntaxTree(session, new EditedSql(text, Stream.concat(pivots.stream(), runClauses.stream()).toList()), this::locationOf);
     }
 
     /** The text with these relations' names in its slots. */
@@ -154,17 +174,13 @@ public final class ParsedQuery {
                                         + " is not a table. Read a file through a connection, such as read_csv('landing://sales.csv')."));
         int last = isCall ? tokens.closing(first + 2 * path.size() - 1) : first + 2 * path.size() - 2;
         String alias = source.has("alias") || offset.isEmpty() ? "" : " AS " + Sql.name(path.get(path.size() - 1));
-        slots.add(
-                new Slot(reference, tokens.get(first).start(), tokens.get(last).end(), alias + " "));
-        if (source.has("at_clause")) {
-            IntStream.range(last + 1, tokens.size())
-                    .filter(i -> tokens.is(i, "at") && tokens.is(i + 1, "("))
-                    .findFirst()
-                    .ifPresent(at -> otherEdits.add(new Edit(
-                            tokens.get(at).start(),
-                            tokens.get(tokens.closing(at + 1)).end(),
-                            " ")));
+        if (reference instanceof Reference.Table table && table.asOf().isPresent()) {
+            int at = IntStream.range(last + 1, tokens.size()).filter(i -> tokens.is(i, "at") && tokens.is(i + 1, "(")).findFirst().orElseThrow();
+            otherEdits.add(new Edit(tokens.get(at).start(), tokens.get(tokens.closing(at + 1)).end(), " "));
+            Optional<Reference.AsOf> asOf = table.asOf().map(clause -> tokens.is(at + 2, "run") ? new Reference.AsOf("run", clause.value()) : clause);
+            reference = new Reference.Table(path, asOf, table.location());
         }
+        slots.add(new Slot(reference, tokens.get(first).start(), tokens.get(last).end(), alias + " "));
     }
 
     private boolean isTaken(int offset) {

@@ -1,5 +1,7 @@
 package dev.penstock.engine;
 
+import java.util.OptionalLong;
+import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
 import dev.penstock.spi.Relation;
@@ -17,6 +19,11 @@ public final class Scans {
     /** All of a source's rows and columns. */
     public static Relation all(Source source, Work work) {
         return relation(source.scan(ScanRequest.all(source.columns())), source.columns(), work);
+    }
+
+    /** Some of a source's columns, for exactly the rows that pass the filter. */
+    public static Relation filtered(Source source, List<Column> columns, Predicate filter, Work work) {
+        return relation(source.scan(new ScanRequest(columns, filter, OptionalLong.empty())), columns, work).where(filter.toSql());
     }
 
     /** The scan's rows, with exactly the columns that were requested. */

@@ -43,8 +43,11 @@ final class SyntaxWall {
     boolean random;
     boolean sampled;
     boolean recursive;
+    /** Whether a select list holds something that differs from one run to the next. */
+    boolean volatileColumn;
 
     private final SyntaxTree tree;
+    private int changingValues;
 
     SyntaxWall(SyntaxTree tree) {
         this.tree = tree;
@@ -85,7 +88,9 @@ final class SyntaxWall {
                 String name = Ascii.toLowerCase(node.path("cte_name").asString());
                 walk(field.getValue(), Sets.union(ctes, Set.of(name, "recurring." + name)));
             } else if (!field.getKey().equals("cte_map") && field.getValue().isContainer()) {
+                int before = changingValues;
                 walk(field.getValue(), ctes);
+                volatileColumn |= field.getKey().equals("select_list") && changingValues > before;
             }
         }
     }
@@ -126,11 +131,13 @@ final class SyntaxWall {
         if (INTROSPECTION.matcher(function).matches()) {
             throw tree.error(ErrorCode.FORBIDDEN, node, "The function " + function + " is not available in Penstock.");
         }
-        random |= RANDOM.contains(function);
-        readsClock |= QueryClock.FUNCTIONS.containsKey(function)
+        boolean clock = QueryClock.FUNCTIONS.containsKey(function)
                 || function.equals("ago")
                 || (function.equals("age") && node.path("arguments").size() < 2)
                 || (names.size() == 1 && CLOCK_WORDS.contains(Ascii.toLowerCase(names.get(0))));
+        random |= RANDOM.contains(function);
+        readsClock |= clock;
+        changingValues += clock || RANDOM.contains(function) ? 1 : 0;
         if (function.equals("getvariable")) {
             JsonNode name = node.path("arguments").path(0).path("expression").path("literal");
             if (!name.path("kind").asString("").equals("STRING")) {
@@ -140,6 +147,7 @@ final class SyntaxWall {
                         "getvariable takes a name in quotes, such as getvariable('currency').");
             }
             variables.putIfAbsent(name.path("text").asString(""), tree.locationOf(node));
+            changingValues += name.path("text").asString("").matches("(?i)(incr|interval)_.*") ? 1 : 0;
         }
     }
 

@@ -29,6 +29,9 @@ public final class LakeCatalog {
     private static final String REPLACE = RECORDING_HISTORY.formatted(
             "UPDATE lake_table SET " + FIELDS + ") = " + VALUES + ") WHERE folder = ? AND revision = ?");
 
+    /** Loads that change nothing add history and no snapshot, so the cap on snapshots does not bound it. */
+    private static final int LONGEST_HISTORY = 10_000;
+
     private final Statements statements;
 
     LakeCatalog(Statements statements) {
@@ -140,10 +143,11 @@ public final class LakeCatalog {
     /** Keeps the history that can still be read: that of these snapshots, the present, and anything newer. */
     void trimHistory(CatalogEntry table, Collection<Long> snapshots) {
         statements.run(
-                "DELETE FROM lake_history WHERE folder = ? AND revision < ? AND snapshot <> ALL (?) RETURNING 1",
+                "DELETE FROM lake_history WHERE folder = ? AND revision < ? AND (revision < ? OR snapshot <> ALL (?)) RETURNING 1",
                 row -> true,
                 table.folder(),
                 table.revision(),
+                table.revision() - LONGEST_HISTORY,
                 snapshots.stream().mapToLong(id -> id).toArray());
     }
 

@@ -1,5 +1,6 @@
 package dev.penstock.load;
 
+import java.util.List;
 import dev.penstock.spi.Relation;
 
 /** What an executor produced. */
@@ -9,8 +10,13 @@ public sealed interface Batch {
      *
      * @param scripted whether they come from a script: then a later row beats an earlier one, the script has done its
      *     own cursor filter, and a column whose type clashes with the stored one becomes text
+     * @param changes for the report: types that changed while the rows were being produced
      */
-    record Rows(Relation relation, boolean scripted) implements Batch {}
+    record Rows(Relation relation, boolean scripted, List<LoadReport.SchemaChange> changes) implements Batch {
+        public Rows(Relation relation, boolean scripted) {
+            this(relation, scripted, List.of());
+        }
+    }
 
     /** No rows, and so no columns either. */
     record Empty() implements Batch {}

@@ -1,5 +1,6 @@
 package dev.penstock.load;
 
+import dev.penstock.spi.TableName;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -25,8 +26,20 @@ public record LoadOptions(
         SANDBOX
     }
 
-    /** From the start up to, and not including, the end. */
-    public record Interval(Instant start, Instant end) {}
+    /**
+     * From the start up to, and not including, the end.
+     *
+     * @param laterStarts for models that covered the first part in a run that failed elsewhere
+     */
+    public record Interval(Instant start, Instant end, Map<TableName, Instant> laterStarts) {
+        public Interval(Instant start, Instant end) {
+            this(start, end, Map.of());
+        }
+
+        public Instant startFor(TableName model) {
+            return laterStarts.getOrDefault(model, start);
+        }
+    }
 
     public static LoadOptions plain(String runId) {
         return new LoadOptions(runId, Mode.RUN, false, Map.of(), Optional.empty(), false, false);

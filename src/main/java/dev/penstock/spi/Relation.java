@@ -1,5 +1,6 @@
 package dev.penstock.spi;
 
+import java.util.stream.Stream;
 import java.util.List;
 
 /** A query on a work's engine, with its columns. If it reads a source's batches it can be run only once. */
@@ -19,6 +20,24 @@ public record Relation(String sql, List<Column> columns) {
 
     public Relation where(String condition) {
         return new Relation("SELECT * FROM " + from() + " WHERE " + condition, columns);
+    }
+
+    /** These rows with one more column. */
+    public Relation with(Column column, String expression) {
+        return new Relation("SELECT *, " + expression + " AS " + column.quoted() + " FROM " + from(), Stream.concat(columns.stream(), Stream.of(column)).toList());
+    }
+
+    /** These rows and the other's, which must have the same columns. */
+    public Relation plus(Relation other) {
+        return new Relation(select(columns).sql() + " UNION ALL " + other.select(columns).sql(), columns);
+    }
+
+    public Relation distinct() {
+        return new Relation("SELECT DISTINCT * FROM " + from(), columns);
+    }
+
+    public Relation limit(long rows) {
+        return new Relation("SELECT * FROM " + from() + " LIMIT " + rows, columns);
     }
 
     public Relation select(List<Column> some) {

@@ -1,0 +1,51 @@
+package dev.penstock.executor.duckdb;
+
+import dev.penstock.load.Analysis;
+import com.google.auto.service.AutoService;
+import dev.penstock.load.Batch;
+import dev.penstock.spi.Column;
+import dev.penstock.model.Directive;
+import dev.penstock.model.Directives;
+import dev.penstock.load.Executor;
+import dev.penstock.model.Kind;
+import java.util.List;
+import dev.penstock.model.Model;
+import java.util.Optional;
+import dev.penstock.engine.ParsedQuery;
+import dev.penstock.model.ProjectFiles;
+import dev.penstock.engine.Session;
+import dev.penstock.load.Step;
+/** A SQL model's rows are its query, bound to the project's tables and connections. */
+@AutoService(Executor.class)
+public final class DuckDbExecutor implements Executor {
+    @Override
+    public boolean handles(Model model) {
+        return model.isSql() && !model.directives().has(Directive.EXECUTOR);
+    }
+
+    @Override
+    public Analysis analyze(Model model, ProjectFiles files, Session planner) {
+        ParsedQuery query = ParsedQuery.parse(planner, sql(model), model.location());
+        Directives directives = model.directives();
+        if (directives.kind() == Kind.APPEND && directives.uniqueKey().isEmpty() && query.hasVolatileColumn()) {
+            directives.find(Directive.INCREMENTAL).ifPresent(cursor -> {
+                throw cursor.error("A column that changes with every run, such as now(), would make rows that are read again look new. Add a unique_key, or remove the column.");
+            });
+        }
+        return new Analysis(query.definition(), query.references(), Optional.of(query.variables().keySet()), query.isRepeatable());
+    }
+
+    @Override
+    public Batch produce(Step step) {
+        return new Batch.Rows(step.bindModel(sql(step.model())), false);
+    }
+
+    @Override
+    public Optional<List<Column>> describe(Step step) {
+        return Optional.of(step.bindModel(sql(step.model())).columns());
+    }
+
+    private static String sql(Model model) {
+        return ((Model.Query) model.body()).sql();
+    }
+}

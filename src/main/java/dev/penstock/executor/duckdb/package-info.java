@@ -1,0 +1,2 @@
+/** Runs SQL models on the embedded engine. */
+package dev.penstock.executor.duckdb;

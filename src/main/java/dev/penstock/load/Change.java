@@ -1,0 +1,25 @@
+package dev.penstock.load;
+
+import java.util.Optional;
+import java.util.OptionalLong;
+import dev.penstock.spi.Relation;
+/**
+ * What a kind's rule makes of a batch. Every target applies it in its own way.
+ *
+ * @param replace whether all stored rows go
+ * @param inserts has the table's columns after the load
+ * @param deletes a table of the {@link StoredRows#identity} of the stored rows that go
+ */
+record Change(boolean replace, Relation inserts, Optional<Relation> deletes, Effect effect) {
+    /**
+     * @param read the batch's size, unless that is simply the number of rows inserted
+     * @param updated how many of the inserts take the place of a deleted row
+     */
+    record Effect(OptionalLong read, long updated, long ignored) {
+        static final Effect PLAIN = new Effect(OptionalLong.empty(), 0, 0);
+    }
+
+    Change alsoDeleting(Relation more) {
+        return new Change(replace, inserts, Optional.of(deletes.map(own -> own.plus(more)).orElse(more).distinct()), effect);
+    }
+}

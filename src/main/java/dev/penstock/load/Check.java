@@ -1,0 +1,19 @@
+package dev.penstock.load;
+
+import dev.penstock.model.Directive;
+import java.util.List;
+import dev.penstock.engine.ParsedQuery;
+import dev.penstock.model.Written;
+/**
+ * A constraint, an audit or a warning.
+ *
+ * @param query by the form: the failing rows, or one row that says whether the table passes
+ * @param uniqueBy the columns of a UNIQUE or PRIMARY KEY check
+ */
+public record Check(Directive kind, Written written, Form form, ParsedQuery query, List<String> uniqueBy) {
+    enum Form { EACH_ROW, WHOLE_TABLE }
+
+    boolean blocks() {
+        return kind != Directive.WARNING;
+    }
+}

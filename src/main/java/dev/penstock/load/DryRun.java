@@ -1,0 +1,75 @@
+package dev.penstock.load;
+
+import dev.penstock.engine.Catalog;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.ErrorCode;
+import com.google.common.collect.Iterables;
+import dev.penstock.lake.LakeTable;
+import java.util.List;
+import java.util.Optional;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Relation;
+import dev.penstock.engine.RelationSource;
+import dev.penstock.spi.TableName;
+import com.google.common.base.Throwables;
+import java.util.function.UnaryOperator;
+/** A step that resolves its sources, columns, checks and the target's DDL, and reads and writes no row. */
+final class DryRun {
+    private final ModelStep step;
+    private final Tally tally;
+
+    /** Only a real run can tell a model's columns, or those of something that it reads. */
+    static final class UnknownColumns extends PenstockException {
+        UnknownColumns(String why) {
+            super(ErrorCode.NOT_SUPPORTED, why);
+        }
+    }
+
+    DryRun(ModelStep step) {
+        this.step = step;
+        this.tally = step.tally();
+    }
+
+    PreparedLoad resolve(LoadTarget target, Shaping shaping) {
+        if (target instanceof OutsideTarget outside) {
+            outside.checkMode(shaping.replaces());
+        }
+        return resolve(arriving -> {
+            List<Column> columns = shaping.columns(new Batch.Rows(Relation.empty(arriving), false));
+            tally.statements = target.preview(new Change(shaping.replaces(), Relation.empty(columns), Optional.empty(), Change.Effect.PLAIN));
+            return columns;
+        });
+    }
+
+    PreparedLoad resolveView() {
+        return resolve(columns -> {
+            ColumnRule.checkNames(columns, false);
+            step.entry().ifPresent(entry -> tally.schemaChanges.addAll(ColumnRule.changes(entry.columns(), columns, columns)));
+            tally.columns = columns;
+            return columns;
+        });
+    }
+
+    private PreparedLoad resolve(UnaryOperator<List<Column>> shape) {
+        TableName name = step.compiled().name();
+        try {
+            List<Column> arriving = step.compiled().executor().describe(step).orElseThrow(() -> new UnknownColumns("a script's columns are known only once it has run"));
+            Catalog.Resolved table = standIn(shape.apply(arriving));
+            new Checker(step).resolve(table);
+            step.workspace().tables().keepUnpublished(name, session -> table);
+            tally.reason = "A dry run: no row was read or written.";
+        } catch (PenstockException e) {
+            UnknownColumns unknown = Iterables.getFirst(Iterables.filter(Throwables.getCausalChain(e), UnknownColumns.class), null);
+            if (unknown == null) {
+                throw e;
+            }
+            tally.reason = "A dry run cannot resolve this model: " + unknown.reason() + ".";
+            step.workspace().tables().keepUnpublished(name, session -> step.entry().map(entry -> standIn(entry.columns())).orElseThrow(() -> new UnknownColumns("the columns of " + name + " are known only once it has run")));
+        }
+        return Outcome.unpublished(step, List.of());
+    }
+
+    private static Catalog.Resolved standIn(List<Column> columns) {
+        return new Catalog.Rows(new RelationSource(Relation.empty(LakeTable.visible(columns))));
+    }
+}

@@ -1,0 +1,51 @@
+package dev.penstock.load;
+
+import com.google.common.hash.Hashing;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.penstock.engine.Reference;
+import java.util.TreeMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/**
+ * Everything that a load's rows follow from. While it stays the same, the model can be skipped.
+ *
+ * @param inputs each input's version
+ * @param unknown why the rows may differ even so, if they may
+ */
+record Fingerprint(String definition, String variables, Map<String, String> inputs, @Nullable String unknown) {
+    static Fingerprint of(CompiledModel model, Names names) {
+        if (!model.isRepeatable()) {
+            return new Fingerprint(model.definition(), "", Map.of(), model.model().isSql() || model.analysis().repeatable() ? "It reads the clock or random values." : "A script always runs.");
+        }
+        Map<String, String> inputs = new TreeMap<>();
+        String unknown = null;
+        for (Reference reference : model.references()) {
+            Optional<String> version = names.version(reference);
+            version.ifPresent(known -> inputs.merge(Names.label(reference), known, (one, other) -> digest(one + other)));
+            unknown = version.isEmpty() && unknown == null ? Names.label(reference) + " has no version to compare." : unknown;
+        }
+        return new Fingerprint(model.definition(), digest(model.variables().stream().map(name -> name + "=" + names.variable(name)).toList().toString()), inputs, unknown);
+    }
+
+    static String digest(String text) {
+        return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 32);
+    }
+
+    /** Why the model must run, given what its last load followed from; nothing if it need not. */
+    Optional<String> changeFrom(@Nullable Fingerprint last) {
+        if (last == null) {
+            return Optional.of("There is no earlier load to compare with.");
+        }
+        if (!definition.equals(last.definition())) {
+            return Optional.of("Its definition changed.");
+        }
+        if (unknown != null) {
+            return Optional.of(unknown);
+        }
+        if (!variables.equals(last.variables())) {
+            return Optional.of("A variable that it reads changed.");
+        }
+        return inputs.keySet().stream().filter(input -> !inputs.get(input).equals(last.inputs().get(input))).findFirst().map(input -> input + " changed.");
+    }
+}

@@ -1,0 +1,113 @@
+package dev.penstock.load;
+
+import dev.penstock.spi.Column;
+import dev.penstock.lake.Content;
+import dev.penstock.lake.FileReader;
+import dev.penstock.lake.LakeTable;
+import dev.penstock.lake.Layout;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.penstock.spi.Predicate;
+import dev.penstock.spi.Relation;
+import dev.penstock.engine.Session;
+import dev.penstock.spi.Source;
+import dev.penstock.lake.TableWrite;
+import static java.util.Objects.requireNonNull;
+/** A model's table in the lake. */
+final class LakeTarget implements LoadTarget {
+    private final ModelStep step;
+    private final Layout layout;
+    private final Optional<LakeTable> table;
+
+    LakeTarget(ModelStep step) {
+        this.step = step;
+        this.layout = new Layout(step.model().directives().partitionedBy(), step.model().directives().sortedBy());
+        this.table = step.entry().flatMap(step.surroundings().lake()::open);
+    }
+
+    @Override
+    public LoadState state() {
+        return table.isPresent() ? LoadState.parse(step.entry().orElseThrow().state()) : LoadState.NONE;
+    }
+
+    @Override
+    public Optional<StoredRows> stored() {
+        return table.map(found -> new StoredRows(step.session(), found.source(step.session()), found.columns(), List.of(FileReader.ROW)));
+    }
+
+    @Override
+    public long rows() {
+        return table.isPresent() ? step.entry().orElseThrow().rows() : 0;
+    }
+
+    @Override
+    public List<Column> fit(List<Column> wanted) {
+        layout.check(wanted);
+        return wanted;
+    }
+
+    @Override
+    public List<String> preview(Change change) {
+        return List.of();
+    }
+
+    @Override
+    public Staged stage(Change change) {
+        Session session = step.session();
+        TableWrite write = step.surroundings().lake().write(step.folder(), table, session, step.stagingFolder());
+        Relation inserts = change.inserts();
+        boolean inPlace = !change.replace() && table.filter(found -> TableWrite.canEvolve(found.columns(), inserts.columns())).isPresent();
+        long kept = 0;
+        if (inPlace) {
+            write.change(inserts, change.deletes().map(stored().orElseThrow()::keysOf), layout);
+        } else if (change.replace() || table.isEmpty()) {
+            write.replace(inserts, layout);
+        } else {
+            session.log().info("A column's type changed in a way that its files cannot follow, so the stored rows are written again.");
+            StoredRows staying = change.deletes().map(stored().orElseThrow()::without).orElse(stored().orElseThrow());
+            kept = rows() - change.deletes().map(session::count).orElse(0L);
+            write.replace(staying.scan(inserts.columns(), Predicate.ALWAYS).select(inserts.columns()).plus(inserts), layout);
+        }
+        long written = write.addedRowCount() - kept;
+        long after = write.table().rows();
+        return new Staged() {
+            private Content.@Nullable Stored published;
+
+            @Override
+            public Source table() {
+                return write.table().source(session);
+            }
+
+            @Override
+            public Optional<Relation> added() {
+                return inPlace ? Optional.of(write.addedRows()) : Optional.empty();
+            }
+
+            @Override
+            public Tally.Counts counts() {
+                return new Tally.Counts(rows(), written, after, write.bytesWritten());
+            }
+
+            @Override
+            public LakeTable keep() {
+                return write.table();
+            }
+
+            @Override
+            public void write() {
+                published = write.publish();
+            }
+
+            @Override
+            public Content commit(LoadState state, LoadReport report) {
+                return requireNonNull(published);
+            }
+
+            @Override
+            public void discard() {
+                write.discard();
+            }
+        };
+    }
+}

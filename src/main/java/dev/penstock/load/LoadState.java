@@ -1,0 +1,35 @@
+package dev.penstock.load;
+
+import java.time.Instant;
+import dev.penstock.spi.Json;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+/**
+ * What a load leaves with its table for the next one. It is stored as JSON, in the same transaction as the rows.
+ *
+ * @param model the project and model that made the load
+ * @param created whether that model also created the table
+ * @param files for {@code new_files_only}, the version of each file that has been loaded
+ * @param sparse the columns that some stored rows lack, because they came later or stayed away for a time
+ */
+record LoadState(String model, boolean created, boolean keepsRows, @Nullable Fingerprint fingerprint, Cursor.@Nullable Position cursor, Map<String, String> files, Set<String> sparse, @Nullable Instant loadedAt) {
+    static final LoadState NONE = new LoadState("", false, false, null, null, Map.of(), Set.of(), null);
+
+    static LoadState parse(String json) {
+        return Json.MAPPER.readValue(json, LoadState.class);
+    }
+
+    String json() {
+        return Json.MAPPER.writeValueAsString(this);
+    }
+
+    @Nullable String cursorValue() {
+        return cursor == null ? null : cursor.value();
+    }
+
+    /** The state for a load that must not be skipped, with another cursor. */
+    LoadState withCursor(Cursor.@Nullable Position position) {
+        return new LoadState(model, created, keepsRows, null, position, files, sparse, loadedAt);
+    }
+}

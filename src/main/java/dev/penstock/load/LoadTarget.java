@@ -1,0 +1,50 @@
+package dev.penstock.load;
+
+import dev.penstock.spi.Column;
+import dev.penstock.lake.Content;
+import dev.penstock.lake.LakeTable;
+import java.util.List;
+import java.util.Optional;
+import dev.penstock.spi.Relation;
+import dev.penstock.spi.Source;
+/** Where a model's rows go: the lake, or a table or path behind a connection. It applies a {@link Change} and knows no kind. */
+interface LoadTarget {
+    /** What this model's last load left here. */
+    LoadState state();
+
+    /** The table as it is, if there is one. */
+    Optional<StoredRows> stored();
+
+    /** The stored table's size, as far as it is known without reading it. */
+    long rows();
+
+    /** The columns that the table will have, given those that the load's rules ask for. */
+    List<Column> fit(List<Column> wanted);
+
+    /** The statements that a dry run shows. */
+    List<String> preview(Change change);
+
+    Staged stage(Change change);
+
+    /** A change that can be checked, and that nobody else can see yet. */
+    interface Staged {
+        /** The table as it would be published. */
+        Source table();
+
+        /** The rows that the change adds, if the others stay as they were. */
+        Optional<Relation> added();
+
+        Tally.Counts counts();
+
+        /** Keeps the table for a sandbox's later steps, and publishes nothing. */
+        LakeTable keep();
+
+        /** Does all of the write that can be done outside the commit. */
+        void write();
+
+        /** Makes the write visible, or gives the catalog what will. */
+        Content commit(LoadState state, LoadReport report);
+
+        void discard();
+    }
+}

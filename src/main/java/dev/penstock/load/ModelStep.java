@@ -1,0 +1,229 @@
+package dev.penstock.load;
+
+import dev.penstock.engine.BoundQuery;
+import dev.penstock.engine.Catalog;
+import dev.penstock.lake.CatalogEntry;
+import java.util.Collection;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Grant;
+import java.time.Instant;
+import dev.penstock.model.Kind;
+import java.util.List;
+import java.util.Locale;
+import dev.penstock.spi.Location;
+import dev.penstock.model.Model;
+import java.util.Optional;
+import dev.penstock.engine.ParsedQuery;
+import java.nio.file.Path;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.model.ProjectFiles;
+import dev.penstock.spi.Relation;
+import dev.penstock.engine.Session;
+import java.util.Set;
+import java.util.function.Supplier;
+import com.google.common.base.Suppliers;
+import java.util.function.UnaryOperator;
+/** One attempt at one model: its place in the run, and what its executor may use. */
+final class ModelStep implements Step {
+    private final Workspace workspace;
+    private final CompiledModel compiled;
+    private final String loadId;
+    private final Session session;
+    private final Instant now = Instant.now();
+    private final Tally tally;
+    private final Variables variables;
+    private final Names names;
+    private final Optional<CatalogEntry> entry;
+    private final Supplier<String> folder;
+    private Optional<Cursor> cursor = Optional.empty();
+    private Optional<NewFiles> newFiles = Optional.empty();
+    private LoadState state = LoadState.NONE;
+
+    ModelStep(Workspace workspace, CompiledModel compiled, String loadId, Session session) {
+        this.workspace = workspace;
+        this.compiled = compiled;
+        this.loadId = loadId;
+        this.session = session;
+        this.tally = new Tally(session.log());
+        this.variables = new Variables(surroundings(), workspace.project().manifest(), options().variables());
+        this.names = new Names(surroundings(), workspace.project(), workspace.tables(), variables, session);
+        this.entry = workspace.tables().entry(compiled.name()).or(() -> compiled.directives().renamedFrom().flatMap(workspace.tables()::entry));
+        this.folder = Suppliers.memoize(() -> entry.map(CatalogEntry::folder).orElseGet(() -> surroundings().lake().newFolder(surroundings().project(), compiled.name())));
+        options().interval().ifPresent(interval -> variables.setInterval(interval.startFor(compiled.name()), interval.end()));
+    }
+
+    /** Sets the cursor and its variables to where an earlier load left them. */
+    void continueFrom(LoadState earlier) {
+        state = earlier;
+        cursor = Cursor.of(compiled.directives(), Optional.ofNullable(earlier.cursor()), options().interval().filter(interval -> options().backfill()));
+        variables.setCursor(cursor.flatMap(Cursor::lastValue), incremental().isBackfill());
+        tally.cursor = earlier.cursorValue();
+    }
+
+    /** Lists the model's files, if it takes only new ones. */
+    Optional<NewFiles> newFiles() {
+        if (newFiles.isEmpty() && compiled.directives().newFilesOnly()) {
+            newFiles = Optional.of(new NewFiles(compiled, names, state.files()));
+        }
+        return newFiles;
+    }
+
+    /** Who makes this load, as an outside target's marker records it. */
+    String owner() {
+        return surroundings().project() + "/" + compiled.name();
+    }
+
+    boolean isOwnState(LoadState other) {
+        return other.model().equals(owner()) || compiled.directives().renamedFrom().filter(old -> other.model().equals(surroundings().project() + "/" + old)).isPresent();
+    }
+
+    /** Binds a directive's SQL to the rows that it is about, and the model's own name to its table. */
+    BoundQuery bindFragment(ParsedQuery query, Catalog.Resolved rows, Catalog.Resolved table) {
+        return new BoundQuery(session, query, names.overriding(reference -> Fragments.isPlaceholder(reference) ? Optional.of(rows) : Names.projectTable(reference).filter(compiled.name()::equals).map(own -> table)), now);
+    }
+
+    /** A sandbox's files must outlast the step, for the steps that read them. */
+    Path stagingFolder() {
+        return options().mode() == LoadOptions.Mode.SANDBOX ? workspace.sandboxFolder() : session.scratch();
+    }
+
+    Workspace workspace() {
+        return workspace;
+    }
+
+    Surroundings surroundings() {
+        return workspace.surroundings();
+    }
+
+    LoadOptions options() {
+        return workspace.options();
+    }
+
+    CompiledModel compiled() {
+        return compiled;
+    }
+
+    String loadId() {
+        return loadId;
+    }
+
+    Instant now() {
+        return now;
+    }
+
+    Tally tally() {
+        return tally;
+    }
+
+    Names names() {
+        return names;
+    }
+
+    /** The catalog's entry for the model, under its present or its former name. */
+    Optional<CatalogEntry> entry() {
+        return entry;
+    }
+
+    String folder() {
+        return folder.get();
+    }
+
+    Optional<Cursor> cursor() {
+        return cursor;
+    }
+
+    @Override
+    public Model model() {
+        return compiled.model();
+    }
+
+    @Override
+    public ProjectFiles files() {
+        return workspace.project().files();
+    }
+
+    @Override
+    public Session session() {
+        return session;
+    }
+
+    @Override
+    public Incremental incremental() {
+        Optional<Instant> lastRun = Optional.ofNullable(state.loadedAt());
+        return cursor.map(found -> found.describe(lastRun))
+                .orElseGet(() -> new Incremental(lastRun.isEmpty() || options().backfill(), Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), lastRun));
+    }
+
+    @Override
+    public Optional<String> environment(String name) {
+        return variables.environment(name);
+    }
+
+    @Override
+    public Optional<String> variable(String name) {
+        refuseIntervalInBackfill(Set.of(name));
+        return variables.forSql(name).map(Catalog.Variable::text);
+    }
+
+    @Override
+    public Grant connection(String name) {
+        return surroundings().connection(name);
+    }
+
+    @Override
+    public Collection<Grant> connections() {
+        return surroundings().connections().values();
+    }
+
+    @Override
+    public Relation bind(String sql, Location start) {
+        return new BoundQuery(session, ParsedQuery.parse(session, sql, start), names, now).open(tally::read);
+    }
+
+    @Override
+    public Relation bindModel(String sql) {
+        ParsedQuery query = ParsedQuery.parse(session, sql, model().location());
+        if (options().mode() == LoadOptions.Mode.DRY_RUN) {
+            BoundQuery bound = new BoundQuery(session, query, names, now);
+            if (bound.hasDynamicColumns()) {
+                throw new DryRun.UnknownColumns("its PIVOT takes its columns from the data");
+            }
+            return Relation.empty(bound.describe());
+        }
+        return newFiles().map(files -> files.read(session, names, catalog -> open(query, catalog, UnaryOperator.identity()))).orElseGet(() -> narrowed(query));
+    }
+
+    @Override
+    public <T> T perRun(Class<T> key, Supplier<T> maker) {
+        return workspace.perRun(key, maker);
+    }
+
+    /** Each interval's rows would replace the last one's, and only the final interval would remain. */
+    void refuseIntervalInBackfill(Set<String> read) {
+        if (options().backfill() && compiled.directives().kind() == Kind.TABLE && read.stream().anyMatch(name -> Variables.INTERVAL.contains(name.toLowerCase(Locale.ROOT)))) {
+            throw new PenstockException(ErrorCode.INVALID_REQUEST, model().location(), compiled.name() + " is a table that reads the interval, so a backfill would keep only the last one. Make it a partition or merge model.");
+        }
+    }
+
+    private Relation narrowed(ParsedQuery query) {
+        if (cursor.isEmpty() || compiled.directives().kind() != Kind.PARTITION) {
+            return open(query, names, rows -> cursor.map(found -> found.narrow(rows)).orElse(rows));
+        }
+        // The cursor only picks the groups. Each is then read whole, with its older rows.
+        Relation groups = session.materialize(open(query, names, rows -> cursor.orElseThrow().narrow(rows).select(key(rows.columns())).distinct()));
+        String near = KeyRanges.of(session, groups, groups.columns()).toSql();
+        return Arrival.matching(open(query, names, rows -> rows.where(near)), true, groups, groups.columns());
+    }
+
+    List<Column> key(List<Column> columns) {
+        return compiled.directives().uniqueKey().stream().map(name -> Column.require(columns, name, "unique_key")).toList();
+    }
+
+    private Relation open(ParsedQuery query, Catalog catalog, UnaryOperator<Relation> narrow) {
+        return new BoundQuery(session, query, catalog, now).open(rows -> {
+            ColumnRule.checkNames(rows.columns(), false);
+            return narrow.apply(rows);
+        }, tally::read);
+    }
+}

@@ -1,0 +1,207 @@
+package dev.penstock.load;
+
+import com.google.common.base.Ascii;
+import dev.penstock.engine.Catalog;
+import dev.penstock.lake.CatalogEntry;
+import java.util.Collection;
+import dev.penstock.spi.Connector;
+import dev.penstock.lake.Content;
+import dev.penstock.spi.ErrorCode;
+import java.util.function.Function;
+import dev.penstock.spi.Grant;
+import java.util.HashMap;
+import dev.penstock.lake.Lake;
+import java.util.List;
+import java.util.Locale;
+import dev.penstock.spi.Location;
+import java.util.Map;
+import java.util.Optional;
+import dev.penstock.engine.ParsedQuery;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.engine.Reference;
+import dev.penstock.engine.Session;
+import dev.penstock.spi.Suggestions;
+import dev.penstock.spi.TableName;
+/** What the names in SQL mean for one step or query. Every read of a table or a connection is allowed or refused here. */
+final class Names implements Catalog {
+    private static final String LAKE = "iceberg";
+
+    private final Surroundings surroundings;
+    private final CompiledProject project;
+    private final ProjectTables tables;
+    private final Variables variables;
+    private final Session session;
+    private final Connected connected;
+    private final Map<String, Resolved> resolved = new HashMap<>();
+    private final Map<String, Optional<String>> versions = new HashMap<>();
+
+    Names(Surroundings surroundings, CompiledProject project, ProjectTables tables, Variables variables, Session session) {
+        this.surroundings = surroundings;
+        this.project = project;
+        this.tables = tables;
+        this.variables = variables;
+        this.session = session;
+        this.connected = new Connected(surroundings, session);
+    }
+
+    /** The table that a reference names, if it is one of the project's own. */
+    static Optional<TableName> projectTable(Reference reference) {
+        return reference instanceof Reference.Table table && (table.path().size() < 3 || (table.path().size() == 3 && table.path().get(0).equalsIgnoreCase(LAKE)))
+                ? Optional.of(lastTwo(table))
+                : Optional.empty();
+    }
+
+    static TableName lastTwo(Reference.Table table) {
+        List<String> path = table.path().stream().map(part -> part.toLowerCase(Locale.ROOT)).toList();
+        return new TableName(path.size() == 1 ? TableName.DEFAULT_SCHEMA : path.get(path.size() - 2), path.get(path.size() - 1));
+    }
+
+    static String notATable(Reference reference, Collection<TableName> known) {
+        TableName name = projectTable(reference).orElseThrow();
+        Optional<TableName> elsewhere = known.stream().filter(other -> other.name().equals(name.name())).findFirst();
+        return String.join(".", ((Reference.Table) reference).path()) + " is not a table."
+                + elsewhere.map(other -> " Did you mean " + other + "?").orElseGet(() -> Suggestions.didYouMean(name.toString(), known.stream().map(TableName::toString).toList()));
+    }
+
+    /** A short name for a report. */
+    static String label(Reference reference) {
+        return reference instanceof Reference.Call call
+                ? call.function() + "(" + Ascii.truncate(call.arguments().stream().findFirst().orElse("").toString(), 200, "…") + ")"
+                : projectTable(reference).map(TableName::toString).orElse(reference.identity());
+    }
+
+    Connected connected() {
+        return connected;
+    }
+
+    /** These names as far as somebody's rights go. A view that may be read still reads whatever it needs. */
+    Catalog limitedTo(Rights rights, Optional<Reference.AsOf> asOf) {
+        return overriding(reference -> {
+            Optional<TableName> own = projectTable(reference);
+            own.ifPresent(rights.table());
+            if (own.isEmpty()) {
+                boolean connection = reference instanceof Reference.Call || !surroundings.shared().containsKey(((Reference.Table) reference).path().get(0).toLowerCase(Locale.ROOT));
+                Optional<Grant> grant = Requirements.grantFor(reference, surroundings);
+                if (grant.filter(found -> found.connector().describe().can(Connector.Capability.BUILT_IN)).isEmpty()) {
+                    (connection || grant.isPresent() ? rights.connections() : rights.shared()).run();
+                }
+            }
+            return asOf.map(time -> at(time).resolve(reference));
+        });
+    }
+
+    /** These names, except where the function has an answer. */
+    Catalog overriding(Function<Reference, Optional<Resolved>> first) {
+        return new Catalog() {
+            @Override
+            public Resolved resolve(Reference reference) {
+                return first.apply(reference).orElseGet(() -> Names.this.resolve(reference));
+            }
+
+            @Override
+            public Optional<Variable> variable(String name) {
+                return Names.this.variable(name);
+            }
+        };
+    }
+
+    @Override
+    public Resolved resolve(Reference reference) {
+        Resolved known = resolved.get(reference.identity());
+        if (known == null) {
+            known = reference instanceof Reference.Call call ? new Rows(connected.call(call)) : table((Reference.Table) reference);
+            resolved.put(reference.identity(), known);
+        }
+        return known;
+    }
+
+    @Override
+    public Optional<Variable> variable(String name) {
+        return variables.forSql(name);
+    }
+
+    /** Text that changes whenever the referenced rows do, if there is such a thing. */
+    Optional<String> version(Reference reference) {
+        if (!versions.containsKey(reference.identity())) {
+            try {
+                versions.put(reference.identity(), storedVersion(reference).or(() -> versionOf(resolve(reference))));
+            } catch (PenstockException e) {
+                throw e.at(reference.location());
+            }
+        }
+        return versions.getOrDefault(reference.identity(), Optional.empty());
+    }
+
+    /** Whether a reference's version is in the catalog, so that finding it reaches no file and no connection. */
+    Optional<String> storedVersion(Reference reference) {
+        return projectTable(reference)
+                .filter(name -> ((Reference.Table) reference).asOf().isEmpty() && tables.unpublished(name).isEmpty())
+                .flatMap(tables::entry)
+                .map(entry -> entry.content() instanceof Content.Stored stored ? stored.version() : null);
+    }
+
+    private Optional<String> versionOf(Resolved table) {
+        if (table instanceof Rows rows) {
+            return rows.source().version().map(Fingerprint::digest);
+        }
+        ParsedQuery view = ((View) table).query();
+        List<Optional<String>> inputs = view.references().stream().map(this::version).toList();
+        List<Optional<Variable>> values = view.variables().keySet().stream().map(this::variable).toList();
+        return Optional.of(Fingerprint.digest(view.definition() + inputs + values)).filter(version -> view.isRepeatable() && inputs.stream().allMatch(Optional::isPresent));
+    }
+
+    private Catalog at(Reference.AsOf asOf) {
+        return overriding(reference -> projectTable(reference).filter(name -> ((Reference.Table) reference).asOf().isEmpty()).map(name -> {
+            Reference.Table table = (Reference.Table) reference;
+            return tables.entry(name).filter(entry -> entry.content() instanceof Content.View).isPresent()
+                    ? new View(((View) resolve(table)).query(), at(asOf))
+                    : resolve(new Reference.Table(table.path(), Optional.of(asOf), table.location()));
+        }));
+    }
+
+    private Resolved table(Reference.Table reference) {
+        Optional<TableName> own = projectTable(reference);
+        if (own.isPresent()) {
+            return tables.unpublished(own.get()).filter(table -> reference.asOf().isEmpty()).map(table -> rebind(table.apply(session))).orElseGet(() -> published(reference, own.get()));
+        }
+        Optional<Grant> grant = Requirements.grantFor(reference, surroundings);
+        if (grant.isEmpty()) {
+            return surroundings.lake().catalog().find(reference.path().get(0).toLowerCase(Locale.ROOT), lastTwo(reference))
+                    .flatMap(entry -> stored(entry, reference))
+                    .orElseThrow(() -> new PenstockException(ErrorCode.NOT_FOUND, reference.identity() + " is not a table in that project's lake. Views are not shared."));
+        }
+        refuseAsOf(reference);
+        return new Rows(connected.table(grant.get(), new TableName(reference.path().get(1), reference.path().get(2))));
+    }
+
+    private Resolved published(Reference.Table reference, TableName name) {
+        CompiledModel model = project.models().get(name);
+        CatalogEntry entry = tables.entry(name).or(() -> Optional.ofNullable(model).flatMap(found -> found.directives().renamedFrom()).flatMap(tables::entry)).orElseThrow(() -> new PenstockException(
+                ErrorCode.NOT_FOUND, model == null ? notATable(reference, project.models().keySet()) : name + " has no table yet: its model has not run, or saved no rows."));
+        return stored(entry, reference).orElseGet(() -> {
+            refuseAsOf(reference);
+            if (entry.content() instanceof Content.View view) {
+                return new View(ParsedQuery.parse(session, view.sql(), Location.startOf(view.file())), this);
+            }
+            return Optional.ofNullable(model).filter(found -> found.directives().target().isPresent()).flatMap(found -> connected.target(found.directives()).stored()).map(Rows::new)
+                    .orElseThrow(() -> new PenstockException(ErrorCode.NOT_FOUND, name + " was written to " + ((Content.Outside) entry.content()).target() + ", which is gone or is no longer its model's target."));
+        });
+    }
+
+    private Optional<Resolved> stored(CatalogEntry entry, Reference.Table reference) {
+        Lake lake = surroundings.lake();
+        return lake.open(entry)
+                .map(present -> reference.asOf().map(asOf -> new History(surroundings, entry, session).open(asOf)).orElse(present))
+                .map(table -> new Rows(table.source(session)));
+    }
+
+    private Resolved rebind(Resolved table) {
+        return table instanceof View view ? new View(view.query(), this) : table;
+    }
+
+    private static void refuseAsOf(Reference.Table reference) {
+        if (reference.asOf().isPresent()) {
+            throw new PenstockException(ErrorCode.NOT_SUPPORTED, "Only a table in the lake has a history, and " + String.join(".", reference.path()) + " is not one.");
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.penstock.load;
+
+import dev.penstock.engine.Catalog;
+import dev.penstock.lake.CatalogEntry;
+import dev.penstock.lake.Content;
+import dev.penstock.model.Directives;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.model.Kind;
+import dev.penstock.lake.LakeTable;
+import java.util.List;
+import dev.penstock.model.Model;
+import java.util.Optional;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Predicate;
+import dev.penstock.engine.Scans;
+import static java.util.Objects.requireNonNull;
+/** The one path of every model, whatever its language, executor and target: plan, produce, apply, check, commit. */
+final class Pipeline {
+    static final String UNCHANGED = "Its definition, variables and inputs are unchanged.";
+
+    private final ModelStep step;
+    private final Tally tally;
+    private final CompiledModel model;
+    private final LoadOptions options;
+
+    Pipeline(ModelStep step) {
+        this.step = step;
+        this.tally = step.tally();
+        this.model = step.compiled();
+        this.options = step.options();
+    }
+
+    /** Why the model must run, or nothing if it may be skipped. */
+    static Optional<String> reasonToRun(ModelStep step, LoadState last, Fingerprint fingerprint) {
+        if (step.options().fullRefresh() || step.options().backfill()) {
+            return Optional.of(step.options().backfill() ? "This is a backfill." : "A full refresh was asked for.");
+        }
+        if (step.entry().isEmpty() || last.loadedAt() == null) {
+            return Optional.of("This is its first load.");
+        }
+        return step.entry().filter(entry -> !entry.name().equals(step.compiled().name())).map(entry -> "It was renamed from " + entry.name() + ".").or(() -> fingerprint.changeFrom(last.fingerprint()));
+    }
+
+    PreparedLoad prepare() {
+        tally.begin("plan");
+        step.refuseIntervalInBackfill(model.variables());
+        step.entry().filter(entry -> !options.fullRefresh()).ifPresent(this::refuseToDiscard);
+        if (model.directives().kind() == Kind.VIEW) {
+            return new ViewLoad(step).prepare();
+        }
+        LoadTarget target = model.directives().target().isPresent() ? new OutsideTarget(step) : new LakeTarget(step);
+        Shaping shaping = new Shaping(step, target);
+        step.continueFrom(shaping.earlier());
+        tally.count(Tally.Counts.unchanged(target.rows()));
+        if (target instanceof OutsideTarget outside && outside.alreadyLoaded().isPresent()) {
+            return recover(outside, outside.alreadyLoaded().get());
+        }
+        if (options.mode() == LoadOptions.Mode.DRY_RUN) {
+            return new DryRun(step).resolve(target, shaping);
+        }
+        if (options.mode() == LoadOptions.Mode.SANDBOX && isScript() && !options.runScripts()) {
+            return Outcome.skipped(step, "A sandbox uses a script's stored table, unless it is asked to run scripts.");
+        }
+        Fingerprint fingerprint = Fingerprint.of(model, step.names());
+        Optional<String> reason = reasonToRun(step, shaping.earlier(), fingerprint);
+        if (reason.isEmpty() || step.newFiles().filter(files -> files.count() == 0).isPresent()) {
+            return Outcome.skipped(step, step.newFiles().isPresent() ? "No file is new or changed." : UNCHANGED);
+        }
+        tally.reason = reason.get();
+        if (target instanceof OutsideTarget outside) {
+            outside.checkMode(shaping.replaces());
+        }
+        tally.begin("produce");
+        Batch batch = model.executor().produce(step);
+        Optional<Batch.Rows> rows = batch instanceof Batch.Rows produced ? Optional.of(produced) : batch instanceof Batch.Empty ? shaping.emptyBatch() : Optional.empty();
+        return rows.map(found -> load(target, shaping, shaping.change(found), fingerprint)).orElseGet(() -> Outcome.unpublished(step, List.of()));
+    }
+
+    private PreparedLoad load(LoadTarget target, Shaping shaping, Change change, Fingerprint fingerprint) {
+        tally.begin("apply");
+        tally.count(change.effect());
+        LoadTarget.Staged staged = target.stage(change);
+        tally.count(staged.counts());
+        tally.begin("check");
+        Checker checker = new Checker(step);
+        if (!model.checks().isEmpty()) {
+            Fingerprint last = shaping.earlier().fingerprint();
+            checker.check(new Catalog.Rows(staged.table()), staged.added().filter(rows -> last != null && last.definition().equals(model.definition())));
+        }
+        LoadState state = shaping.nextState(fingerprint);
+        tally.cursor = state.cursorValue();
+        if (options.mode() == LoadOptions.Mode.SANDBOX) {
+            LakeTable kept = staged.keep();
+            step.workspace().tables().keepUnpublished(model.name(), session -> new Catalog.Rows(kept.source(session)));
+            tally.difference = Differences.between(step, target.stored().map(rows -> rows.materialize(LakeTable.visible(rows.columns()), Predicate.ALWAYS)), Scans.all(kept.source(step.session()), step.session()));
+            return Outcome.unpublished(step, checker.samples());
+        }
+        tally.begin(target instanceof OutsideTarget ? "apply" : "commit");
+        try {
+            staged.write();
+        } catch (RuntimeException e) {
+            staged.discard();
+            throw e;
+        }
+        Tally.Counts counts = staged.counts();
+        tally.count(counts);
+        tally.begin("commit");
+        return new Outcome(step, checker.samples(), tally::report, () -> new Outcome.Publication(staged.commit(state, tally.report()), change.inserts().columns(), counts.after(), state), staged::discard);
+    }
+
+    /** The target committed, and the server died before it could record that. Only the record is left to do. */
+    private PreparedLoad recover(OutsideTarget target, LoadReport report) {
+        step.session().log().info("An earlier attempt had already loaded these rows.");
+        return new Outcome(step, List.of(), () -> report, () -> new Outcome.Publication(target.content(), requireNonNull(report.columns()), report.rowsAfter(), target.state()), () -> {});
+    }
+
+    /** Rows that built up over many loads may exist nowhere else, so an edit alone never discards them. */
+    private void refuseToDiscard(CatalogEntry entry) {
+        Directives directives = model.directives();
+        boolean discards = !directives.kind().keepsRows() || directives.target().isPresent();
+        if (discards && entry.content() instanceof Content.Stored && entry.rows() > 0 && LoadState.parse(entry.state()).keepsRows()) {
+            throw new PenstockException(ErrorCode.REJECTED, model.model().location(), "%s has %s in the lake that its new kind or target would discard. If that is meant, run it with full_refresh.".formatted(model.name(), Tally.rows(entry.rows())));
+        }
+    }
+
+    private boolean isScript() {
+        return model.model().body() instanceof Model.Script || model.model().body() instanceof Model.Call;
+    }
+}

@@ -1,0 +1,151 @@
+package dev.penstock.load;
+
+import dev.penstock.engine.Casts;
+import dev.penstock.engine.Catalog;
+import java.util.stream.Collectors;
+import dev.penstock.spi.Column;
+import dev.penstock.model.Directive;
+import dev.penstock.model.Directives;
+import dev.penstock.model.Kind;
+import dev.penstock.lake.LakeTable;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.penstock.spi.Predicate;
+import dev.penstock.spi.Relation;
+import dev.penstock.engine.RelationSource;
+import dev.penstock.engine.Session;
+import java.util.Set;
+import java.util.stream.Stream;
+/** Decides what a batch does to its table: the columns, the rows that come and go, and the state for the next load. */
+final class Shaping {
+    private final ModelStep step;
+    private final Session session;
+    private final Directives directives;
+    private final LoadTarget target;
+    private final boolean replace;
+    private final Optional<StoredRows> stored;
+    private final LoadState earlier;
+    private Cursor.@Nullable Position cursor;
+    private Set<String> sparse = Set.of();
+
+    Shaping(ModelStep step, LoadTarget target) {
+        this.step = step;
+        this.session = step.session();
+        this.directives = step.model().directives();
+        this.target = target;
+        boolean onlyAppends = directives.loadMode().equals(Optional.of(Directives.LoadMode.APPEND_EXISTING));
+        this.replace = step.options().fullRefresh() || !(directives.kind().keepsRows() || onlyAppends);
+        this.stored = target.stored().filter(rows -> !replace);
+        this.earlier = step.options().fullRefresh() ? LoadState.NONE : target.state();
+        this.cursor = earlier.cursor();
+    }
+
+    boolean replaces() {
+        return replace;
+    }
+
+    /** The state that the load goes on from. */
+    LoadState earlier() {
+        return earlier;
+    }
+
+    /** A batch with no rows and the stored columns, if there is a table to take them from. */
+    Optional<Batch.Rows> emptyBatch() {
+        return target.stored()
+                .map(rows -> LakeTable.visible(rows.columns()).stream().filter(column -> directives.kind() != Kind.SCD2 || !HistoryRule.COLUMNS.contains(column)).toList())
+                .map(columns -> new Batch.Rows(Relation.empty(columns), true));
+    }
+
+    /** The table's columns after a load of this batch. It reads no row. */
+    List<Column> columns(Batch.Rows batch) {
+        ColumnRule.checkNames(batch.relation().columns(), directives.newFilesOnly());
+        List<Column> arriving = arriving(batch);
+        step.key(arriving);
+        step.cursor().ifPresent(found -> found.column(arriving));
+        List<Column> comparable = target instanceof OutsideTarget outside && stored.isPresent() ? arriving.stream().map(outside::asStored).toList() : arriving;
+        List<Column> columns = target.fit(stored.map(rows -> ColumnRule.evolve(rows.columns(), comparable, step.compiled().declared(), batch.scripted())).orElse(arriving));
+        Tally tally = step.tally();
+        tally.schemaChanges.addAll(batch.changes());
+        target.stored().ifPresent(rows -> tally.schemaChanges.addAll(ColumnRule.changes(rows.columns(), columns, arriving)));
+        tally.columns = LakeTable.visible(columns);
+        sparse = stored.map(rows -> columns.stream()
+                        .map(Column::name)
+                        .filter(name -> earlier.sparse().contains(name) || Column.find(rows.columns(), name).isEmpty() || Column.find(arriving, name).isEmpty())
+                        .collect(Collectors.toSet()))
+                .orElse(Set.of());
+        return columns;
+    }
+
+    Change change(Batch.Rows batch) {
+        List<Column> columns = columns(batch);
+        Kind kind = directives.kind();
+        Change change;
+        if (kind == Kind.TABLE || (kind == Kind.APPEND && step.cursor().isEmpty())) {
+            // Nothing needs a second look at these rows, so they stream from the source into the target.
+            change = new Change(false, typed(batch, batch.relation(), columns), Optional.empty(), Change.Effect.PLAIN);
+            change = replacedFiles().map(change::alsoDeleting).orElse(change);
+        } else {
+            change = byRule(batch, columns);
+        }
+        return new Change(replace, change.inserts(), change.deletes(), change.effect());
+    }
+
+    LoadState nextState(Fingerprint fingerprint) {
+        Map<String, String> files = step.newFiles().map(NewFiles::afterLoad).orElse(earlier.files());
+        boolean created = target.stored().isEmpty() || target.state().created();
+        // After a backfill the next ordinary run has its own rows to fetch, whatever has changed.
+        return new LoadState(step.owner(), created, directives.kind().keepsRows(), step.options().backfill() ? null : fingerprint, replace && step.cursor().isEmpty() ? null : cursor, files, sparse, step.now());
+    }
+
+    private Change byRule(Batch.Rows batch, List<Column> columns) {
+        Relation produced = batch.relation();
+        Relation raw = session.materialize(produced.columns().contains(Arrival.ORDER) ? produced : produced.with(Arrival.ORDER, batch.scripted() ? "row_number() OVER ()" : "0::BIGINT"));
+        Relation rows = typed(batch, raw, Stream.concat(columns.stream(), Stream.of(Arrival.ORDER)).toList());
+        step.cursor().ifPresent(found -> cursor = found.advance(session, raw, step.now()).orElse(null));
+        Optional<Relation> replaced = replacedFiles();
+        List<Column> arriving = arriving(batch);
+        Arrival arrival = new Arrival(
+                session, rows, session.count(raw), columns,
+                columns.stream().filter(column -> Column.find(arriving, column.name()).isPresent()).toList(),
+                step.key(columns),
+                step.cursor().map(found -> new Arrival.Ordering(found.column(columns), found.scale(session, rows))),
+                stored.map(all -> replaced.map(all::without).orElse(all)),
+                earlier.sparse());
+        Change change = switch (directives.kind()) {
+            case MERGE -> MergeRule.apply(arrival, markDeletions(rows));
+            case PARTITION -> PartitionRule.apply(arrival);
+            case SCD2 -> HistoryRule.apply(arrival, step.cursor().isEmpty() && !directives.newFilesOnly() && !step.options().backfill(), step.now());
+            default -> AppendRule.apply(arrival);
+        };
+        return replaced.map(change::alsoDeleting).orElse(change);
+    }
+
+    private List<Column> arriving(Batch.Rows batch) {
+        return declared(batch, batch.relation()).columns().stream().filter(column -> !column.equals(Arrival.ORDER)).toList();
+    }
+
+    private Relation typed(Batch.Rows batch, Relation rows, List<Column> columns) {
+        return Casts.conform(declared(batch, rows), columns);
+    }
+
+    private Relation declared(Batch.Rows batch, Relation rows) {
+        Relation declared = Casts.conform(rows, ColumnRule.declare(rows.columns(), step.compiled().declared(), batch.scripted()));
+        return directives.kind() == Kind.SCD2 ? HistoryRule.opened(declared, step.now()) : declared;
+    }
+
+    private Relation markDeletions(Relation rows) {
+        Catalog.Resolved batch = new Catalog.Rows(new RelationSource(rows));
+        return step.compiled().deleteWhen()
+                .map(query -> Fragments.at(directives.all(Directive.DELETE_WHEN).get(0), () -> session.materialize(step.bindFragment(query, batch, batch).open(read -> {}))))
+                .orElseGet(() -> rows.with(Versions.DELETES, "false"));
+    }
+
+    /** The stored rows of the files that have changed. History is never rewritten: there a change makes a new version. */
+    private Optional<Relation> replacedFiles() {
+        List<Object> changed = step.newFiles().map(NewFiles::changed).orElse(List.of());
+        return stored.filter(rows -> !changed.isEmpty() && directives.kind() != Kind.SCD2)
+                .map(rows -> rows.materialize(List.of(NewFiles.FILE), new Predicate.In(NewFiles.FILE, changed)).select(List.of(rows.identity())));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.penstock.load;
+
+import java.util.ArrayList;
+import dev.penstock.engine.BoundQuery;
+import dev.penstock.spi.Column;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.penstock.spi.Predicate;
+import dev.penstock.spi.Scan;
+import dev.penstock.spi.WorkLog;
+import com.google.common.base.Stopwatch;
+
+/** A step's report while it is being made. */
+final class Tally {
+    final List<LoadReport.SchemaChange> schemaChanges = new ArrayList<>();
+    final List<LoadReport.CheckResult> checks = new ArrayList<>();
+    String reason = "";
+    @Nullable String cursor;
+    @Nullable List<Column> columns;
+    @Nullable List<String> statements;
+    LoadReport.@Nullable Difference difference;
+
+    private final WorkLog log;
+    private final Map<String, Long> phases = new LinkedHashMap<>();
+    private final Map<String, LoadReport.SourceRead> sources = new LinkedHashMap<>();
+    private final Stopwatch inPhase = Stopwatch.createStarted();
+    private @Nullable String phase;
+    private Counts counts = Counts.unchanged(0);
+    private Change.Effect effect = Change.Effect.PLAIN;
+
+    /** A table's size before and after a write, and the rows and bytes written. An updated row is removed and written. */
+    record Counts(long before, long written, long after, long bytes) {
+        static Counts unchanged(long rows) {
+            return new Counts(rows, 0, rows, 0);
+        }
+    }
+
+    Tally(WorkLog log) {
+        this.log = log;
+    }
+
+    static String rows(long count) {
+        return String.format(Locale.ROOT, "%,d %s", count, count == 1 ? "row" : "rows");
+    }
+
+    void begin(String next) {
+        endPhase();
+        phase = next;
+        log.phase(next);
+    }
+
+    void count(Counts written) {
+        counts = written;
+    }
+
+    void count(Change.Effect ofRule) {
+        effect = ofRule;
+    }
+
+    /** Scans that differ only in their files, as those of {@code new_files_only} do, are reported as one. */
+    void read(BoundQuery.Read read) {
+        Scan.Pushed pushed = read.pushed();
+        String source = Names.label(read.reference());
+        List<String> names = read.request().map(request -> Column.names(request.columns())).orElse(List.of());
+        String filter = pushed.filter().equals(Predicate.ALWAYS) ? null : pushed.filter().describe();
+        Long limit = read.request().filter(request -> pushed.limit() && request.limit().isPresent()).map(request -> request.limit().getAsLong()).orElse(null);
+        sources.merge(source + names + filter + limit, new LoadReport.SourceRead(source, names, filter, limit, pushed.filesRead(), pushed.filesPruned()),
+                (one, other) -> new LoadReport.SourceRead(source, names, filter, limit, one.filesRead() + other.filesRead(), one.filesPruned() + other.filesPruned()));
+    }
+
+    LoadReport report() {
+        return report(counts, effect.updated());
+    }
+
+    /** The report of a load that read its rows and left the table as it was. */
+    LoadReport unpublished() {
+        return report(Counts.unchanged(counts.before()), 0);
+    }
+
+    private LoadReport report(Counts table, long updated) {
+        endPhase();
+        long removed = table.before() + table.written() - table.after();
+        return new LoadReport(reason, effect.read().orElse(counts.written()), table.written() - updated, updated, removed - updated, effect.ignored(), table.before(), table.after(), table.bytes(),
+                cursor, List.copyOf(schemaChanges), List.copyOf(checks), new LinkedHashMap<>(phases), List.copyOf(sources.values()), columns, statements, difference);
+    }
+
+    private void endPhase() {
+        if (phase != null) {
+            phases.merge(phase, inPhase.elapsed().toMillis(), Long::sum);
+        }
+        inPhase.reset().start();
+    }
+}

@@ -1,0 +1,153 @@
+package dev.penstock.load;
+
+import dev.penstock.spi.Cancellation;
+import dev.penstock.lake.CatalogEntry;
+import java.util.stream.Collectors;
+import dev.penstock.model.Destination;
+import dev.penstock.spi.ErrorCode;
+import java.util.function.Function;
+import dev.penstock.spi.Grant;
+import java.util.HashMap;
+import com.google.common.collect.Iterables;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.engine.Reference;
+import dev.penstock.engine.Session;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import com.google.common.base.Suppliers;
+import dev.penstock.spi.TableName;
+import java.util.UUID;
+import dev.penstock.spi.WorkLog;
+import static java.util.Objects.requireNonNull;
+/** One attempt at a run: what its steps share. Any thread may use it. */
+public final class Workspace implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Workspace.class);
+
+    private final Surroundings surroundings;
+    private final CompiledProject project;
+    private final LoadOptions options;
+    private final Cancellation.Registration hold;
+    private final ProjectTables tables;
+    private final Map<Class<?>, Object> shared = new HashMap<>();
+    private final Supplier<Boolean> catalogRead;
+
+    public Workspace(Surroundings surroundings, CompiledProject project, LoadOptions options) {
+        this.surroundings = surroundings;
+        this.project = project;
+        this.options = options;
+        this.hold = surroundings.lake().holds().hold();
+        this.tables = new ProjectTables(surroundings);
+        this.catalogRead = Suppliers.memoize(() -> {
+            tables.refresh(project.models().keySet());
+            return true;
+        });
+    }
+
+    /** The values to mask in all that the run says. */
+    public Set<String> secrets() {
+        return surroundings.secrets();
+    }
+
+    /** The IDs of the connections that a model is known to use. */
+    public Set<String> connectionsOf(TableName name) {
+        CompiledModel model = project.model(name);
+        Stream<String> read = model.references().stream().filter(reference -> Names.projectTable(reference).isEmpty()).flatMap(reference -> reference instanceof Reference.Call call
+                ? call.arguments().stream().limit(1).map(argument -> argument.toString().replaceAll("^\\[|://.*", ""))
+                : Stream.of(((Reference.Table) reference).path().get(0)));
+        return Stream.concat(read, model.directives().target().map(Destination::connection).stream())
+                .flatMap(connection -> Optional.ofNullable(surroundings.connections().get(connection.toLowerCase(Locale.ROOT))).stream())
+                .map(Grant::id)
+                .collect(Collectors.toSet());
+    }
+
+    /** A name for what a model writes, the same for every project and server. */
+    public String writeLock(TableName name) {
+        CompiledModel model = project.model(name);
+        return model.directives().target().isPresent() ? "target " + Requirements.targetName(model, surroundings) : "lake " + surroundings.project() + "/" + name;
+    }
+
+    /** The report of a skipped step, if the catalog alone shows that the model has nothing to do. Ask once its parents have ended. */
+    public Optional<LoadReport> unchanged(TableName name) {
+        CompiledModel model = project.model(name);
+        if (options.mode() == LoadOptions.Mode.DRY_RUN || !model.isRepeatable() || model.directives().target().isPresent() || !catalogRead.get()) {
+            return Optional.empty();
+        }
+        try (Session session = surroundings.openSession(new Cancellation(), WorkLog.NONE)) {
+            ModelStep step = new ModelStep(this, model, "", session);
+            CatalogEntry entry = step.entry().orElse(null);
+            if (entry == null || model.references().stream().anyMatch(reference -> step.names().storedVersion(reference).isEmpty())) {
+                return Optional.empty();
+            }
+            LoadState last = LoadState.parse(entry.state());
+            step.continueFrom(last);
+            step.tally().reason = Pipeline.UNCHANGED;
+            step.tally().count(Tally.Counts.unchanged(entry.rows()));
+            return Pipeline.reasonToRun(step, last, Fingerprint.of(model, step.names())).isEmpty() ? Optional.of(step.tally().report()) : Optional.empty();
+        } catch (PenstockException e) {
+            // The step meets the same failure when it runs, and reports it.
+            return Optional.empty();
+        }
+    }
+
+    /** Plans, produces, applies and checks a model. The load's ID must be the same for every attempt at the step. */
+    public PreparedLoad prepare(TableName name, String loadId, Cancellation cancellation, WorkLog log) {
+        CompiledModel model = project.model(name);
+        Session session = surroundings.openSession(cancellation, log);
+        try {
+            tables.refresh(Stream.of(Stream.of(name), model.directives().renamedFrom().stream(), project.graph().parents(name).stream()).flatMap(Function.identity()).toList());
+            return new Pipeline(new ModelStep(this, model, loadId, session)).prepare();
+        } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
+            session.close();
+            cancellation.check();
+            PenstockException failure = PenstockException.from(e);
+            throw Set.of(ErrorCode.INVALID_SQL, ErrorCode.INVALID_PROJECT).contains(failure.code()) ? failure.at(model.model().location()) : failure;
+        }
+    }
+
+    synchronized <T> T perRun(Class<T> key, Supplier<T> maker) {
+        if (!shared.containsKey(key)) {
+            shared.put(key, maker.get());
+        }
+        return key.cast(requireNonNull(shared.get(key)));
+    }
+
+    /** A new folder that lasts as long as the run. */
+    Path sandboxFolder() {
+        return perRun(Session.class, () -> surroundings.openSession(new Cancellation(), WorkLog.NONE)).scratch().resolve(UUID.randomUUID().toString());
+    }
+
+    Surroundings surroundings() {
+        return surroundings;
+    }
+
+    CompiledProject project() {
+        return project;
+    }
+
+    LoadOptions options() {
+        return options;
+    }
+
+    ProjectTables tables() {
+        return tables;
+    }
+
+    @Override
+    public synchronized void close() {
+        for (AutoCloseable resource : Iterables.filter(shared.values(), AutoCloseable.class)) {
+            try {
+                resource.close();
+            } catch (Exception e) {
+                LOG.warn("A {} did not close: {}", resource.getClass().getName(), e.getClass().getName());
+            }
+        }
+        hold.close();
+    }
+}
