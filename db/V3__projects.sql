@@ -32,3 +32,14 @@ CREATE TABLE project_file (
     PRIMARY KEY (project, version, path),
     FOREIGN KEY (project, version) REFERENCES project_version (project, number) ON DELETE CASCADE
 );
+
+-- A variable may be set before its project's first deploy.
+CREATE TABLE project_variable (
+    project    text NOT NULL,
+    name       text NOT NULL,
+    value      sealed NOT NULL,
+    secret     boolean NOT NULL,
+    updated_at timestamptz NOT NULL,
+    PRIMARY KEY (project, name)
+);
+CREATE UNIQUE INDEX ON project_variable (project, lower(name));

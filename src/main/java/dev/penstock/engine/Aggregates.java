@@ -1,8 +1,9 @@
 package dev.penstock.engine;
 
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.JsonNode;
-import java.util.Set;
+
 /** Finds calls of aggregate functions in a syntax tree. */
 final class Aggregates {
     private static final Set<String> NAMES = ConcurrentHashMap.newKeySet();
@@ -13,7 +14,8 @@ final class Aggregates {
     static boolean occurIn(JsonNode expressions, Session session) {
         synchronized (NAMES) {
             if (NAMES.isEmpty()) {
-                session.query("SELECT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'").forEach(row -> NAMES.add(row.get(0)));
+                session.query("SELECT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'")
+                        .forEach(row -> NAMES.add(row.get(0)));
             }
         }
         return occurIn(expressions);

@@ -1,7 +1,5 @@
 package dev.penstock.engine;
 
-import java.util.Optional;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -16,8 +14,10 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** A user's query that has passed the first wall, with a slot in its text for each thing that it reads. */
@@ -69,7 +69,8 @@ public final class ParsedQuery {
         this.pivots = DynamicPivots.placeholders(tokens);
         // DuckDB's grammar knows AT (VERSION => …) but not AT (RUN => …).
         this.runClauses = IntStream.range(0, tokens.size())
-                .filter(i -> tokens.is(i, "run") && tokens.is(i - 1, "(") && tokens.is(i - 2, "at") && tokens.is(i + 1, "="))
+                .filter(i ->
+                        tokens.is(i, "run") && tokens.is(i - 1, "(") && tokens.is(i - 2, "at") && tokens.is(i + 1, "="))
                 .mapToObj(i -> new Edit(tokens.get(i).start(), tokens.get(i).end(), "VERSION"))
                 .toList();
         SyntaxTree tree = tree(session);
@@ -133,7 +134,12 @@ public final class ParsedQuery {
     }
 
     SyntaxTree tree(Session session) {
-        return new SyntaxTree(session, new EditedSql(text, Stream.concat(pivots.stream(), runClauses.stream()).toList()), this::locationOf);
+        return new SyntaxTree(
+                session,
+                new EditedSql(
+                        text,
+                        Stream.concat(pivots.stream(), runClauses.stream()).toList()),
+                this::locationOf);
     }
 
     /** The text with these relations' names in its slots. */
@@ -175,12 +181,18 @@ public final class ParsedQuery {
         int last = isCall ? tokens.closing(first + 2 * path.size() - 1) : first + 2 * path.size() - 2;
         String alias = source.has("alias") || offset.isEmpty() ? "" : " AS " + Sql.name(path.get(path.size() - 1));
         if (reference instanceof Reference.Table table && table.asOf().isPresent()) {
-            int at = IntStream.range(last + 1, tokens.size()).filter(i -> tokens.is(i, "at") && tokens.is(i + 1, "(")).findFirst().orElseThrow();
-            otherEdits.add(new Edit(tokens.get(at).start(), tokens.get(tokens.closing(at + 1)).end(), " "));
-            Optional<Reference.AsOf> asOf = table.asOf().map(clause -> tokens.is(at + 2, "run") ? new Reference.AsOf("run", clause.value()) : clause);
+            int at = IntStream.range(last + 1, tokens.size())
+                    .filter(i -> tokens.is(i, "at") && tokens.is(i + 1, "("))
+                    .findFirst()
+                    .orElseThrow();
+            otherEdits.add(new Edit(
+                    tokens.get(at).start(), tokens.get(tokens.closing(at + 1)).end(), " "));
+            Optional<Reference.AsOf> asOf = table.asOf()
+                    .map(clause -> tokens.is(at + 2, "run") ? new Reference.AsOf("run", clause.value()) : clause);
             reference = new Reference.Table(path, asOf, table.location());
         }
-        slots.add(new Slot(reference, tokens.get(first).start(), tokens.get(last).end(), alias + " "));
+        slots.add(
+                new Slot(reference, tokens.get(first).start(), tokens.get(last).end(), alias + " "));
     }
 
     private boolean isTaken(int offset) {

@@ -1,12 +1,13 @@
 package dev.penstock.engine;
 
 import dev.penstock.spi.Column;
-import java.util.List;
-import java.util.Optional;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Scan;
 import dev.penstock.spi.ScanRequest;
 import dev.penstock.spi.Source;
+import java.util.List;
+import java.util.Optional;
+
 /** A query that can be run many times, as a source. The engine narrows it by itself. */
 public record RelationSource(Relation rows, Optional<String> version) implements Source {
     public RelationSource(Relation rows) {

@@ -1,9 +1,8 @@
 package dev.penstock.engine;
 
-import java.util.OptionalLong;
-import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
+import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Scan;
 import dev.penstock.spi.ScanRequest;
@@ -11,6 +10,7 @@ import dev.penstock.spi.Source;
 import dev.penstock.spi.Sql;
 import dev.penstock.spi.Work;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** Turns a source's scan into a query on the engine. */
 public final class Scans {
@@ -23,7 +23,8 @@ public final class Scans {
 
     /** Some of a source's columns, for exactly the rows that pass the filter. */
     public static Relation filtered(Source source, List<Column> columns, Predicate filter, Work work) {
-        return relation(source.scan(new ScanRequest(columns, filter, OptionalLong.empty())), columns, work).where(filter.toSql());
+        return relation(source.scan(new ScanRequest(columns, filter, OptionalLong.empty())), columns, work)
+                .where(filter.toSql());
     }
 
     /** The scan's rows, with exactly the columns that were requested. */

@@ -110,14 +110,13 @@ public final class LakeCatalog {
     }
 
     /** Forgets the table. The sweep removes its files once no reader can need them. */
-    public boolean drop(String project, TableName name) {
-        return !statements
-                .run(
-                        "DELETE FROM lake_table WHERE project = ? AND name = ? RETURNING 1",
-                        row -> true,
-                        project,
-                        name.toString())
-                .isEmpty();
+    public void drop(Connection transaction, String project, TableName name) {
+        Statements.run(
+                transaction,
+                "DELETE FROM lake_table WHERE project = ? AND name = ? RETURNING 1",
+                row -> true,
+                project,
+                name.toString());
     }
 
     List<CatalogEntry> allStored() {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.engine.Session;
 import dev.penstock.spi.Sql;
+import dev.penstock.spi.Work;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,23 +24,23 @@ public final class ParquetWriter {
     private ParquetWriter() {}
 
     /** Writes rows that are in their stored types into a new folder, starting a new file at about 128 MB. No rows make no file. */
-    public static List<Written> write(Session session, String sql, Path folder, List<String> options) {
+    public static List<Written> write(Work work, String sql, Path folder, List<String> options) {
         List<String> all = new ArrayList<>(options);
         all.add("FILE_SIZE_BYTES " + Sql.text(FILE_SIZE));
-        return copy(session, sql, folder, all).stream()
+        return copy(work, sql, folder, all).stream()
                 .filter(file -> file.rows() > 0)
                 .toList();
     }
 
     /** Writes one file, with the rows in order. */
-    public static Written writeOne(Session session, String sql, Path file, List<String> options) {
-        return copy(session, sql, file, options).get(0);
+    public static Written writeOne(Work work, String sql, Path file, List<String> options) {
+        return copy(work, sql, file, options).get(0);
     }
 
-    private static List<Written> copy(Session session, String sql, Path to, List<String> options) {
+    private static List<Written> copy(Work work, String sql, Path to, List<String> options) {
         String statement = "COPY (" + sql + ") TO " + Sql.path(to) + " (FORMAT parquet, RETURN_STATS"
                 + options.stream().map(option -> ", " + option).collect(joining()) + ")";
-        return session.read(statement, rows -> {
+        return ((Session) work).read(statement, rows -> {
             List<Written> files = new ArrayList<>();
             while (rows.next()) {
                 @SuppressWarnings("unchecked")

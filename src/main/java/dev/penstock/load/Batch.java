@@ -1,7 +1,7 @@
 package dev.penstock.load;
 
-import java.util.List;
 import dev.penstock.spi.Relation;
+import java.util.List;
 
 /** What an executor produced. */
 public sealed interface Batch {

@@ -1,8 +1,9 @@
 package dev.penstock.load;
 
+import dev.penstock.spi.Relation;
 import java.util.Optional;
 import java.util.OptionalLong;
-import dev.penstock.spi.Relation;
+
 /**
  * What a kind's rule makes of a batch. Every target applies it in its own way.
  *
@@ -20,6 +21,10 @@ record Change(boolean replace, Relation inserts, Optional<Relation> deletes, Eff
     }
 
     Change alsoDeleting(Relation more) {
-        return new Change(replace, inserts, Optional.of(deletes.map(own -> own.plus(more)).orElse(more).distinct()), effect);
+        return new Change(
+                replace,
+                inserts,
+                Optional.of(deletes.map(own -> own.plus(more)).orElse(more).distinct()),
+                effect);
     }
 }

@@ -1,13 +1,14 @@
 package dev.penstock.load;
 
 import dev.penstock.spi.Column;
-import java.util.List;
-import java.util.Optional;
 import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Scan;
 import dev.penstock.spi.ScanRequest;
 import dev.penstock.spi.Source;
+import java.util.List;
+import java.util.Optional;
+
 /** An outside table as it would be after a load: the stored rows that stay, and the new ones. */
 record ChangedTable(StoredRows staying, Relation inserts) implements Source {
     @Override
@@ -23,6 +24,11 @@ record ChangedTable(StoredRows staying, Relation inserts) implements Source {
     @Override
     public Scan scan(ScanRequest request) {
         Predicate onStored = request.filter().keeping(term -> staying.columns().contains(term.column()));
-        return new Scan.Query(staying.materialize(request.columns(), onStored).select(request.columns()).plus(inserts).sql(), Scan.Pushed.NOTHING);
+        return new Scan.Query(
+                staying.materialize(request.columns(), onStored)
+                        .select(request.columns())
+                        .plus(inserts)
+                        .sql(),
+                Scan.Pushed.NOTHING);
     }
 }

@@ -1,9 +1,10 @@
 package dev.penstock.load;
 
-import dev.penstock.model.Directive;
-import java.util.List;
 import dev.penstock.engine.ParsedQuery;
+import dev.penstock.model.Directive;
 import dev.penstock.model.Written;
+import java.util.List;
+
 /**
  * A constraint, an audit or a warning.
  *
@@ -11,7 +12,10 @@ import dev.penstock.model.Written;
  * @param uniqueBy the columns of a UNIQUE or PRIMARY KEY check
  */
 public record Check(Directive kind, Written written, Form form, ParsedQuery query, List<String> uniqueBy) {
-    enum Form { EACH_ROW, WHOLE_TABLE }
+    enum Form {
+        EACH_ROW,
+        WHOLE_TABLE
+    }
 
     boolean blocks() {
         return kind != Directive.WARNING;

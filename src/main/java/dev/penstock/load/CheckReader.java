@@ -1,18 +1,19 @@
 package dev.penstock.load;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.engine.Session;
+import dev.penstock.load.Check.Form;
 import dev.penstock.model.Directive;
 import dev.penstock.model.Durations;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.penstock.engine.Session;
-import dev.penstock.spi.Sql;
 import dev.penstock.model.Written;
-import static java.util.stream.Collectors.joining;
-import dev.penstock.load.Check.Form;
+import dev.penstock.spi.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Reads a check's directive into the query that evaluates it. */
 final class CheckReader {
@@ -55,28 +56,46 @@ final class CheckReader {
         return match(UNIQUE, found -> unique(found.group(1), found.group(2)))
                 .or(() -> match(UNIQUE_FIRST, found -> unique(found.group(2), found.group(1))))
                 .or(() -> match(NOT_NULL, found -> failing(anyNull(names(found.group(1))), List.of())))
-                .or(() -> match(MATCHES, found -> failing("NOT regexp_matches(CAST(" + found.group(1) + " AS VARCHAR), " + found.group(2) + ")", List.of())))
-                .or(() -> match(REFERENCES, found -> references(names(found.group(1)), found.group(2), names(found.group(3)))))
+                .or(() -> match(
+                        MATCHES,
+                        found -> failing(
+                                "NOT regexp_matches(CAST(" + found.group(1) + " AS VARCHAR), " + found.group(2) + ")",
+                                List.of())))
+                .or(() -> match(
+                        REFERENCES, found -> references(names(found.group(1)), found.group(2), names(found.group(3)))))
                 .or(() -> match(CHECK, found -> failing("NOT (" + found.group(2) + ")", List.of())));
     }
 
     private Optional<Check> tableForm() {
-        return match(FRESHNESS, found -> passing("max(CAST(%s AS TIMESTAMPTZ)) >= now() - to_milliseconds(%d)".formatted(found.group(1), Durations.parse(found.group(2)).toMillis())))
-                .or(() -> match(SAME_COUNT, found -> passing("count(*) = (SELECT count(*) FROM " + found.group(1) + ")")))
+        return match(
+                        FRESHNESS,
+                        found -> passing("max(CAST(%s AS TIMESTAMPTZ)) >= now() - to_milliseconds(%d)"
+                                .formatted(
+                                        found.group(1),
+                                        Durations.parse(found.group(2)).toMillis())))
+                .or(() ->
+                        match(SAME_COUNT, found -> passing("count(*) = (SELECT count(*) FROM " + found.group(1) + ")")))
                 // Floating-point sums differ in their last digits with the order of the rows.
-                .or(() -> match(SAME_SUM, found -> passing("abs(coalesce(sum(%1$s), 0) - (SELECT coalesce(sum(%3$s), 0) FROM %2$s)) <= CASE WHEN typeof(sum(%1$s)) = 'DOUBLE' THEN 1e-9 * coalesce(sum(abs(%1$s)), 0) ELSE 0 END".formatted(found.group(1), found.group(2), found.group(3)))));
+                .or(() -> match(
+                        SAME_SUM,
+                        found -> passing(
+                                "abs(coalesce(sum(%1$s), 0) - (SELECT coalesce(sum(%3$s), 0) FROM %2$s)) <= CASE WHEN typeof(sum(%1$s)) = 'DOUBLE' THEN 1e-9 * coalesce(sum(abs(%1$s)), 0) ELSE 0 END"
+                                        .formatted(found.group(1), found.group(2), found.group(3)))));
     }
 
     private Check expression() {
         String condition = "(" + written.text() + "\n)";
-        boolean aggregate = ROW_COUNT.matcher(written.text()).matches() || Fragments.parse("SELECT " + condition, written, planner).aggregates(planner);
+        boolean aggregate = ROW_COUNT.matcher(written.text()).matches()
+                || Fragments.parse("SELECT " + condition, written, planner).aggregates(planner);
         return aggregate ? passing(condition) : failing("NOT " + condition, List.of());
     }
 
     private Check unique(String columns, String word) {
         List<String> key = names(columns);
         String repeated = "count(*) OVER (PARTITION BY " + Sql.names(key) + ") > 1";
-        String failing = word.equalsIgnoreCase("unique") ? repeated + " AND NOT " + anyNull(key) : repeated + " OR " + anyNull(key);
+        String failing = word.equalsIgnoreCase("unique")
+                ? repeated + " AND NOT " + anyNull(key)
+                : repeated + " OR " + anyNull(key);
         return check(Form.EACH_ROW, "SELECT * FROM " + Fragments.ROWS + " QUALIFY " + failing, key);
     }
 
@@ -84,8 +103,14 @@ final class CheckReader {
         if (own.size() != theirs.size()) {
             throw written.error("REFERENCES needs as many columns on both sides.");
         }
-        String same = IntStream.range(0, own.size()).mapToObj(i -> "referenced." + Sql.name(theirs.get(i)) + " = " + Fragments.ROWS + "." + Sql.name(own.get(i))).collect(joining(" AND "));
-        return failing("NOT " + anyNull(own) + " AND NOT EXISTS (SELECT 1 FROM " + table + " AS referenced WHERE " + same + ")", List.of());
+        String same = IntStream.range(0, own.size())
+                .mapToObj(i ->
+                        "referenced." + Sql.name(theirs.get(i)) + " = " + Fragments.ROWS + "." + Sql.name(own.get(i)))
+                .collect(joining(" AND "));
+        return failing(
+                "NOT " + anyNull(own) + " AND NOT EXISTS (SELECT 1 FROM " + table + " AS referenced WHERE " + same
+                        + ")",
+                List.of());
     }
 
     private Check failing(String condition, List<String> uniqueBy) {
@@ -93,7 +118,11 @@ final class CheckReader {
     }
 
     private Check passing(String condition) {
-        return check(Form.WHOLE_TABLE, "SELECT passed FROM (SELECT count(*) AS row_count, CAST(" + condition + " AS BOOLEAN) AS passed FROM " + Fragments.ROWS + ")", List.of());
+        return check(
+                Form.WHOLE_TABLE,
+                "SELECT passed FROM (SELECT count(*) AS row_count, CAST(" + condition + " AS BOOLEAN) AS passed FROM "
+                        + Fragments.ROWS + ")",
+                List.of());
     }
 
     private Check check(Form form, String sql, List<String> uniqueBy) {
@@ -101,7 +130,9 @@ final class CheckReader {
     }
 
     private Optional<Check> match(Pattern form, Function<Matcher, Check> check) {
-        return Optional.of(form.matcher(written.text())).filter(Matcher::matches).map(check);
+        return Optional.of(form.matcher(written.text()))
+                .filter(Matcher::matches)
+                .map(check);
     }
 
     private List<String> names(String columns) {

@@ -1,19 +1,20 @@
 package dev.penstock.load;
 
-import java.util.ArrayList;
 import dev.penstock.engine.Catalog;
-import dev.penstock.spi.Column;
-import dev.penstock.model.Directive;
-import java.util.function.Function;
-import dev.penstock.model.Kind;
-import java.util.List;
-import java.util.Optional;
-import dev.penstock.spi.Relation;
 import dev.penstock.engine.RelationSource;
 import dev.penstock.engine.Scans;
 import dev.penstock.engine.Session;
+import dev.penstock.model.Directive;
+import dev.penstock.model.Kind;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.Relation;
 import dev.penstock.spi.Source;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+
 /** Runs a model's checks on its table as that would be published. */
 final class Checker {
     private static final int SAMPLE_ROWS = 20;
@@ -42,7 +43,11 @@ final class Checker {
         for (Check check : step.compiled().checks()) {
             LoadReport.CheckResult result = Fragments.at(check.written(), () -> run(check, table, added));
             step.tally().checks.add(result);
-            String message = "The %s %s failed%s.".formatted(check.kind(), check.written().text(), result.failingRows() == null ? "" : " for " + Tally.rows(result.failingRows()));
+            String message = "The %s %s failed%s."
+                    .formatted(
+                            check.kind(),
+                            check.written().text(),
+                            result.failingRows() == null ? "" : " for " + Tally.rows(result.failingRows()));
             if (!result.passed() && check.blocks()) {
                 failed.add(check);
                 messages.add(message);
@@ -51,28 +56,42 @@ final class Checker {
             }
         }
         if (!failed.isEmpty()) {
-            throw new CheckFailedException(failed.get(0).written().location(), String.join(" ", messages) + " Nothing was published.", step.tally().unpublished(), samples);
+            throw new CheckFailedException(
+                    failed.get(0).written().location(),
+                    String.join(" ", messages) + " Nothing was published.",
+                    step.tally().unpublished(),
+                    samples);
         }
     }
 
     /** Binds each check to the columns, and reads no row. */
     void resolve(Catalog.Resolved table) {
-        step.compiled().checks().forEach(check -> Fragments.at(check.written(), () -> step.bindFragment(check.query(), table, table).describe()));
+        step.compiled()
+                .checks()
+                .forEach(check -> Fragments.at(
+                        check.written(),
+                        () -> step.bindFragment(check.query(), table, table).describe()));
     }
 
     private LoadReport.CheckResult run(Check check, Catalog.Resolved table, Optional<Relation> added) {
         Catalog.Resolved rows = rowsToCheck(check, table, added);
-        Function<UnaryOperator<Relation>, Relation> open = narrow -> step.bindFragment(check.query(), rows, table).open(narrow, read -> {});
+        Function<UnaryOperator<Relation>, Relation> open =
+                narrow -> step.bindFragment(check.query(), rows, table).open(narrow, read -> {});
         if (check.form() == Check.Form.WHOLE_TABLE) {
-            boolean passed = session.query(open.apply(UnaryOperator.identity()).sql()).stream().allMatch(row -> "true".equals(row.get(0)));
-            return new LoadReport.CheckResult(check.kind().toString(), check.written().text(), passed, null);
+            boolean passed = session.query(open.apply(UnaryOperator.identity()).sql()).stream()
+                    .allMatch(row -> "true".equals(row.get(0)));
+            return new LoadReport.CheckResult(
+                    check.kind().toString(), check.written().text(), passed, null);
         }
-        long failing = Long.parseLong(session.value(open.apply(all -> new Relation("SELECT count(*) FROM " + all.from(), List.of())).sql()));
+        long failing = Long.parseLong(session.value(
+                open.apply(all -> new Relation("SELECT count(*) FROM " + all.from(), List.of()))
+                        .sql()));
         if (failing > 0) {
             Relation sample = open.apply(all -> all.limit(SAMPLE_ROWS));
             samples.add(new FailingRows(check.written().text(), sample.columns(), session.query(sample.sql())));
         }
-        return new LoadReport.CheckResult(check.kind().toString(), check.written().text(), failing == 0, failing);
+        return new LoadReport.CheckResult(
+                check.kind().toString(), check.written().text(), failing == 0, failing);
     }
 
     /** A constraint looks no further than the load can have broken it, so its cost does not grow with the table. */
@@ -81,12 +100,23 @@ final class Checker {
             return table;
         }
         Source source = stored.source();
-        Optional<Relation> near = added.filter(rows -> check.kind() == Directive.CONSTRAINT).map(rows -> check.uniqueBy().isEmpty()
-                ? rows.select(source.columns())
-                : Scans.filtered(source, source.columns(), KeyRanges.of(session, rows, check.uniqueBy().stream().map(name -> Column.require(rows.columns(), name, "A constraint")).toList()), session));
+        Optional<Relation> near = added.filter(rows -> check.kind() == Directive.CONSTRAINT)
+                .map(rows -> check.uniqueBy().isEmpty()
+                        ? rows.select(source.columns())
+                        : Scans.filtered(
+                                source,
+                                source.columns(),
+                                KeyRanges.of(
+                                        session,
+                                        rows,
+                                        check.uniqueBy().stream()
+                                                .map(name -> Column.require(rows.columns(), name, "A constraint"))
+                                                .toList()),
+                                session));
         if (step.compiled().directives().kind() == Kind.SCD2) {
             near = Optional.of(near.orElseGet(() -> Scans.all(source, session)).where(HistoryRule.IS_CURRENT.quoted()));
         }
-        return near.<Catalog.Resolved>map(rows -> new Catalog.Rows(new RelationSource(session.materialize(rows)))).orElse(table);
+        return near.<Catalog.Resolved>map(rows -> new Catalog.Rows(new RelationSource(session.materialize(rows))))
+                .orElse(table);
     }
 }

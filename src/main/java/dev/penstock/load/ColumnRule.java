@@ -1,20 +1,20 @@
 package dev.penstock.load;
 
-import java.util.ArrayList;
 import com.google.common.base.Ascii;
+import dev.penstock.engine.Widening;
+import dev.penstock.lake.LakeTable;
+import dev.penstock.load.LoadReport.SchemaChange;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import java.util.ArrayList;
 import java.util.HashMap;
-import dev.penstock.lake.LakeTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.penstock.spi.PenstockException;
 import java.util.stream.Stream;
-import dev.penstock.engine.Widening;
-import dev.penstock.load.LoadReport.SchemaChange;
-import dev.penstock.spi.DataType.Scalar;
 
 /** Which columns a table has after a load. */
 final class ColumnRule {
@@ -27,17 +27,30 @@ final class ColumnRule {
             String name = column.name();
             String other = seen.put(Ascii.toLowerCase(name), name);
             if (other != null) {
-                throw new PenstockException(ErrorCode.INVALID_DATA, (other.equals(name) ? "Two columns are named " + name : "The columns " + other + " and " + name + " differ only in case") + ". Rename one.");
+                throw new PenstockException(
+                        ErrorCode.INVALID_DATA,
+                        (other.equals(name)
+                                        ? "Two columns are named " + name
+                                        : "The columns " + other + " and " + name + " differ only in case")
+                                + ". Rename one.");
             }
-            if (name.isEmpty() || name.contains("\0") || (Ascii.toLowerCase(name).startsWith(LakeTable.HIDDEN) && !(fromFiles && NewFiles.COLUMNS.contains(column)))) {
-                throw new PenstockException(ErrorCode.INVALID_DATA, "A column cannot be named \"" + name + "\". Rename it.");
+            if (name.isEmpty()
+                    || name.contains("\0")
+                    || (Ascii.toLowerCase(name).startsWith(LakeTable.HIDDEN)
+                            && !(fromFiles && NewFiles.COLUMNS.contains(column)))) {
+                throw new PenstockException(
+                        ErrorCode.INVALID_DATA, "A column cannot be named \"" + name + "\". Rename it.");
             }
         }
     }
 
     /** The batch's columns with their declared types. A script's rows may lack a declared column, which is then added. */
     static List<Column> declare(List<Column> batch, List<Column> declared, boolean scripted) {
-        List<Column> columns = new ArrayList<>(batch.stream().map(column -> Column.find(declared, column.name()).map(type -> column.withType(type.type())).orElse(column)).toList());
+        List<Column> columns = new ArrayList<>(batch.stream()
+                .map(column -> Column.find(declared, column.name())
+                        .map(type -> column.withType(type.type()))
+                        .orElse(column))
+                .toList());
         for (Column column : declared) {
             if (!scripted) {
                 Column.require(batch, column.name(), "column");
@@ -50,10 +63,19 @@ final class ColumnRule {
 
     /** For a table that keeps its rows: its columns, widened where need be, and then the new ones. */
     static List<Column> evolve(List<Column> stored, List<Column> arriving, List<Column> declared, boolean scripted) {
-        Stream<Column> kept = stored.stream().map(old -> Column.find(arriving, old.name())
-                .map(column -> old.withType(Column.find(declared, old.name()).isPresent() ? column.type() : widen(old, column.type(), scripted)))
-                .orElse(old));
-        return Stream.concat(kept, arriving.stream().filter(column -> Column.find(stored, column.name()).isEmpty())).toList();
+        Stream<Column> kept = stored.stream()
+                .map(old -> Column.find(arriving, old.name())
+                        .map(column -> old.withType(
+                                Column.find(declared, old.name()).isPresent()
+                                        ? column.type()
+                                        : widen(old, column.type(), scripted)))
+                        .orElse(old));
+        return Stream.concat(
+                        kept,
+                        arriving.stream()
+                                .filter(column ->
+                                        Column.find(stored, column.name()).isEmpty()))
+                .toList();
     }
 
     static List<SchemaChange> changes(List<Column> before, List<Column> after, List<Column> arriving) {
@@ -61,15 +83,23 @@ final class ColumnRule {
         for (Column column : LakeTable.visible(after)) {
             DataType old = Column.find(before, column.name()).map(Column::type).orElse(null);
             if (old == null) {
-                changes.add(new SchemaChange(column.name(), "added", null, column.type().sql()));
+                changes.add(new SchemaChange(
+                        column.name(), "added", null, column.type().sql()));
             } else if (!old.equals(column.type())) {
                 boolean wider = Widening.common(old, column.type()).equals(Optional.of(column.type()));
-                changes.add(new SchemaChange(column.name(), wider ? "widened" : "retyped", old.sql(), column.type().sql()));
+                changes.add(new SchemaChange(
+                        column.name(),
+                        wider ? "widened" : "retyped",
+                        old.sql(),
+                        column.type().sql()));
             } else if (Column.find(arriving, column.name()).isEmpty()) {
                 changes.add(new SchemaChange(column.name(), "absent", old.sql(), old.sql()));
             }
         }
-        LakeTable.visible(before).stream().filter(old -> Column.find(after, old.name()).isEmpty()).forEach(old -> changes.add(new SchemaChange(old.name(), "removed", old.type().sql(), null)));
+        LakeTable.visible(before).stream()
+                .filter(old -> Column.find(after, old.name()).isEmpty())
+                .forEach(old -> changes.add(
+                        new SchemaChange(old.name(), "removed", old.type().sql(), null)));
         return changes;
     }
 
@@ -78,8 +108,10 @@ final class ColumnRule {
             if (scripted || stored.type() == Scalar.VARCHAR) {
                 return Scalar.VARCHAR;
             }
-            throw new PenstockException(ErrorCode.VALUE_LOST, "Column %s is stored as %s and now arrives as %s, and neither holds the other. Cast it in the model, declare the type for both with column, or run with full_refresh."
-                    .formatted(stored.name(), stored.type().sql(), arriving.sql()));
+            throw new PenstockException(
+                    ErrorCode.VALUE_LOST,
+                    "Column %s is stored as %s and now arrives as %s, and neither holds the other. Cast it in the model, declare the type for both with column, or run with full_refresh."
+                            .formatted(stored.name(), stored.type().sql(), arriving.sql()));
         });
     }
 }

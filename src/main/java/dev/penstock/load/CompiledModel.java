@@ -1,16 +1,21 @@
 package dev.penstock.load;
 
-import dev.penstock.spi.Column;
-import dev.penstock.model.Directives;
-import java.util.List;
-import dev.penstock.model.Model;
-import java.util.Optional;
 import dev.penstock.engine.ParsedQuery;
 import dev.penstock.engine.Reference;
-import java.util.Set;
-import java.util.stream.Stream;
+import dev.penstock.model.Directives;
+import dev.penstock.model.Kind;
+import dev.penstock.model.Model;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.TableName;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+
 /**
  * A model that has been read and analysed.
  *
@@ -18,13 +23,37 @@ import java.util.TreeSet;
  * @param references what it and its checks read, apart from its own table
  * @param definition a digest that changes when its table could come out differently
  */
-public record CompiledModel(Model model, Executor executor, Analysis analysis, List<Column> declared, List<Check> checks, Optional<ParsedQuery> deleteWhen, List<Reference> references, String definition) {
+public record CompiledModel(
+        Model model,
+        Executor executor,
+        Analysis analysis,
+        List<Column> declared,
+        List<Check> checks,
+        Optional<ParsedQuery> deleteWhen,
+        List<Reference> references,
+        String definition) {
     public TableName name() {
         return model.name();
     }
 
     public Directives directives() {
         return model.directives();
+    }
+
+    /** Throws if a backfill would leave only its last interval's rows, given the variables that the model reads. */
+    public void checkBackfill() {
+        checkBackfill(variables());
+    }
+
+    void checkBackfill(Set<String> read) {
+        if (directives().kind() == Kind.TABLE
+                && read.stream().anyMatch(name -> Variables.INTERVAL.contains(name.toLowerCase(Locale.ROOT)))) {
+            throw new PenstockException(
+                    ErrorCode.INVALID_REQUEST,
+                    model.location(),
+                    name()
+                            + " is a table that reads the interval, so a backfill would keep only the last one. Make it a partition or merge model.");
+        }
     }
 
     /** The variables that it and its checks read. */
@@ -36,7 +65,9 @@ public record CompiledModel(Model model, Executor executor, Analysis analysis, L
 
     /** A check of freshness must run even when nothing has changed, since that is what it is there to notice. */
     boolean isRepeatable() {
-        return analysis.repeatable() && analysis.variables().isPresent() && ownQueries().allMatch(ParsedQuery::isRepeatable);
+        return analysis.repeatable()
+                && analysis.variables().isPresent()
+                && ownQueries().allMatch(ParsedQuery::isRepeatable);
     }
 
     private Stream<ParsedQuery> ownQueries() {

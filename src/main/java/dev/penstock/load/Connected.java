@@ -1,31 +1,32 @@
 package dev.penstock.load;
 
-import dev.penstock.spi.Adapters;
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.engine.Reference;
+import dev.penstock.engine.Session;
 import dev.penstock.model.Destination;
 import dev.penstock.model.Directive;
 import dev.penstock.model.Directives;
+import dev.penstock.spi.Adapters;
+import dev.penstock.spi.Connector.Capability;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.FileFormat;
 import dev.penstock.spi.FileStore;
 import dev.penstock.spi.Grant;
-import java.util.HashMap;
 import dev.penstock.spi.Link;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.QueryReader;
-import dev.penstock.engine.Reference;
-import dev.penstock.engine.Session;
 import dev.penstock.spi.Source;
-import java.util.stream.Stream;
 import dev.penstock.spi.Suggestions;
 import dev.penstock.spi.TableName;
 import dev.penstock.spi.TableReader;
 import dev.penstock.spi.TableWriter;
 import dev.penstock.spi.Target;
-import static java.util.stream.Collectors.joining;
-import dev.penstock.spi.Connector.Capability;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The sources behind a project's connections, for one session. Each connection is opened once, when first needed. */
 final class Connected {
@@ -45,54 +46,106 @@ final class Connected {
 
     /** Checks a call as far as that is possible without reaching its connection. */
     static Request read(Reference.Call call, Surroundings surroundings) {
-        List<String> texts = call.arguments().stream().flatMap(argument -> argument instanceof List<?> list ? list.stream() : Stream.of(argument)).map(String::valueOf).toList();
+        List<String> texts = call.arguments().stream()
+                .flatMap(argument -> argument instanceof List<?> list ? list.stream() : Stream.of(argument))
+                .map(String::valueOf)
+                .toList();
         if (call.function().equals(REMOTE_QUERY)) {
             if (texts.size() != 2 || !call.options().isEmpty()) {
-                throw new PenstockException(ErrorCode.INVALID_SQL, "remote_query takes a connection and a query: remote_query('crm', 'select …').");
+                throw new PenstockException(
+                        ErrorCode.INVALID_SQL,
+                        "remote_query takes a connection and a query: remote_query('crm', 'select …').");
             }
-            return new Request(surroundings.connection(texts.get(0), Capability.REMOTE_QUERY), Optional.empty(), texts.subList(1, 2));
+            return new Request(
+                    surroundings.connection(texts.get(0), Capability.REMOTE_QUERY),
+                    Optional.empty(),
+                    texts.subList(1, 2));
         }
         List<FileFormat> formats = Adapters.all(FileFormat.class);
-        FileFormat format = formats.stream().filter(candidate -> candidate.functions().contains(call.function())).findFirst().orElseThrow(() -> new PenstockException(
-                ErrorCode.FORBIDDEN,
-                "The table function " + call.function() + " is not available in Penstock." + Suggestions.didYouMean(call.function(), formats.stream().flatMap(other -> other.functions().stream()).toList())));
+        FileFormat format = formats.stream()
+                .filter(candidate -> candidate.functions().contains(call.function()))
+                .findFirst()
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.FORBIDDEN,
+                        "The table function " + call.function() + " is not available in Penstock."
+                                + Suggestions.didYouMean(
+                                        call.function(),
+                                        formats.stream()
+                                                .flatMap(other -> other.functions().stream())
+                                                .toList())));
         List<String[]> paths = texts.stream().map(text -> text.split("://", 2)).toList();
-        if (call.arguments().size() != 1 || paths.isEmpty() || paths.stream().anyMatch(path -> path.length != 2 || !path[0].equals(paths.get(0)[0]))) {
-            throw new PenstockException(ErrorCode.FORBIDDEN, call.function() + " takes a path under a connection, such as 'landing://sales/2027', or a list of paths under one.");
+        if (call.arguments().size() != 1
+                || paths.isEmpty()
+                || paths.stream().anyMatch(path -> path.length != 2 || !path[0].equals(paths.get(0)[0]))) {
+            throw new PenstockException(
+                    ErrorCode.FORBIDDEN,
+                    call.function()
+                            + " takes a path under a connection, such as 'landing://sales/2027', or a list of paths under one.");
         }
-        return new Request(surroundings.connection(paths.get(0)[0], Capability.FILES), Optional.of(format), paths.stream().map(path -> path[1]).toList());
+        return new Request(
+                surroundings.connection(paths.get(0)[0], Capability.FILES),
+                Optional.of(format),
+                paths.stream().map(path -> path[1]).toList());
     }
 
     Source call(Reference.Call call) {
         Request request = read(call, surroundings);
         return request.format()
-                .map(format -> format.read((FileStore) link(request.grant()), request.arguments(), call.options(), session))
-                .orElseGet(() -> ((QueryReader) link(request.grant())).query(request.arguments().get(0), session));
+                .map(format ->
+                        format.read((FileStore) link(request.grant()), request.arguments(), call.options(), session))
+                .orElseGet(() -> ((QueryReader) link(request.grant()))
+                        .query(request.arguments().get(0), session));
     }
 
     Source table(Grant grant, TableName name) {
         TableReader reader = (TableReader) link(grant);
-        return reader.table(name, session).orElseThrow(() -> new PenstockException(
-                ErrorCode.NOT_FOUND,
-                grant.name() + "." + name + " is not a table." + Suggestions.didYouMean(grant.name() + "." + name, reader.tables().stream().map(table -> grant.name() + "." + table).toList())));
+        return reader.table(name, session)
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.NOT_FOUND,
+                        grant.name() + "." + name + " is not a table."
+                                + Suggestions.didYouMean(
+                                        grant.name() + "." + name,
+                                        reader.tables().stream()
+                                                .map(table -> grant.name() + "." + table)
+                                                .toList())));
     }
 
     /** A model's outside target, on a link of its own, so that it is not read at the sources' older snapshot. */
     Target target(Directives directives) {
         Destination destination = directives.target().orElseThrow();
         if (destination instanceof Destination.Table table) {
-            return ((TableWriter) session.closeAtEnd(surroundings.connection(table.connection(), Capability.WRITE_TABLES).open())).target(table.table(), session);
+            return ((TableWriter) session.closeAtEnd(surroundings
+                            .connection(table.connection(), Capability.WRITE_TABLES)
+                            .open()))
+                    .target(table.table(), session);
         }
-        return formatOf(directives).target((FileStore) link(surroundings.connection(destination.connection(), Capability.FILES)), ((Destination.Folder) destination).path(), session);
+        return formatOf(directives)
+                .target(
+                        (FileStore) link(surroundings.connection(destination.connection(), Capability.FILES)),
+                        ((Destination.Folder) destination).path(),
+                        session);
     }
 
     /** The format of a target that is a path: the one that is named, or else that of the path's ending, or else Parquet. */
     static FileFormat formatOf(Directives directives) {
         Optional<FileFormat> byEnding = directives.text(Directive.TARGET).flatMap(Adapters::formatOf);
-        String name = directives.text(Directive.FORMAT).or(() -> byEnding.map(FileFormat::name)).orElse("parquet");
-        List<FileFormat> writable = Adapters.all(FileFormat.class).stream().filter(format -> !format.abilities().isEmpty()).toList();
-        return writable.stream().filter(format -> format.name().equalsIgnoreCase(name)).findFirst().orElseThrow(() -> new PenstockException(
-                ErrorCode.NOT_SUPPORTED, "A target cannot have the format " + name + ". The choices are " + writable.stream().map(FileFormat::name).sorted().collect(joining(", ")) + "."));
+        String name = directives
+                .text(Directive.FORMAT)
+                .or(() -> byEnding.map(FileFormat::name))
+                .orElse("parquet");
+        List<FileFormat> writable = Adapters.all(FileFormat.class).stream()
+                .filter(format -> !format.abilities().isEmpty())
+                .toList();
+        return writable.stream()
+                .filter(format -> format.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "A target cannot have the format " + name + ". The choices are "
+                                + writable.stream()
+                                        .map(FileFormat::name)
+                                        .sorted()
+                                        .collect(joining(", ")) + "."));
     }
 
     private Link link(Grant grant) {

@@ -1,24 +1,24 @@
 package dev.penstock.load;
 
-import java.util.ArrayList;
 import dev.penstock.engine.Catalog;
-import dev.penstock.spi.Column;
-import dev.penstock.spi.DataType;
+import dev.penstock.engine.Session;
+import dev.penstock.engine.Widening;
 import dev.penstock.model.Directive;
 import dev.penstock.model.Directives;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Relation;
+import dev.penstock.spi.Sql;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import dev.penstock.spi.PenstockException;
-import dev.penstock.spi.Relation;
-import dev.penstock.engine.Session;
 import java.util.Set;
-import dev.penstock.spi.Sql;
 import java.util.stream.Stream;
-import dev.penstock.engine.Widening;
-import dev.penstock.spi.DataType.Scalar;
 
 /** A model's cursor during one load: which rows to ask for, and where it stands afterwards. */
 final class Cursor {
@@ -31,7 +31,8 @@ final class Cursor {
     /** The highest value loaded so far, as the source spelled it. */
     record Position(String column, String value, DataType type, Scale scale) {}
 
-    private Cursor(String name, Directives directives, Optional<Position> position, Optional<LoadOptions.Interval> backfill) {
+    private Cursor(
+            String name, Directives directives, Optional<Position> position, Optional<LoadOptions.Interval> backfill) {
         this.name = name;
         this.initial = directives.initialCursor();
         this.lookback = directives.find(Directive.LOOKBACK).map(Lookback::parse).orElse(Lookback.DEFAULT);
@@ -39,7 +40,8 @@ final class Cursor {
         this.backfill = backfill;
     }
 
-    static Optional<Cursor> of(Directives directives, Optional<Position> position, Optional<LoadOptions.Interval> backfill) {
+    static Optional<Cursor> of(
+            Directives directives, Optional<Position> position, Optional<LoadOptions.Interval> backfill) {
         return directives.cursor().map(name -> new Cursor(name, directives, position, backfill));
     }
 
@@ -48,37 +50,64 @@ final class Cursor {
     }
 
     Incremental describe(Optional<Instant> lastRun) {
-        Optional<String> intervalStart = backfill.map(interval -> interval.start().toString());
-        return new Incremental(position.isEmpty() || backfill.isPresent(), Optional.of(name), intervalStart.or(() -> initial), intervalStart.or(() -> position.map(Position::value)).or(() -> initial), intervalStart.or(this::start), lastRun);
+        Optional<String> intervalStart =
+                backfill.map(interval -> interval.start().toString());
+        return new Incremental(
+                position.isEmpty() || backfill.isPresent(),
+                Optional.of(name),
+                intervalStart.or(() -> initial),
+                intervalStart.or(() -> position.map(Position::value)).or(() -> initial),
+                intervalStart.or(this::start),
+                lastRun);
     }
 
     Optional<Catalog.Variable> lastValue() {
         if (backfill.isPresent()) {
-            return backfill.map(interval -> new Catalog.Variable(interval.start().toString(), Scalar.TIMESTAMPTZ));
+            return backfill.map(
+                    interval -> new Catalog.Variable(interval.start().toString(), Scalar.TIMESTAMPTZ));
         }
-        return position.map(stored -> new Catalog.Variable(stored.value(), stored.type())).or(() -> initial.map(value -> new Catalog.Variable(value, Scalar.VARCHAR)));
+        return position.map(stored -> new Catalog.Variable(stored.value(), stored.type()))
+                .or(() -> initial.map(value -> new Catalog.Variable(value, Scalar.VARCHAR)));
     }
 
     /** The rows of a SQL model that this load takes. */
     Relation narrow(Relation rows) {
         Column column = column(rows.columns());
-        Optional<Scale> known = Scale.of(column.type()).or(() -> position.map(Position::scale)).or(() -> initial.map(Scale::ofText));
+        Optional<Scale> known =
+                Scale.of(column.type()).or(() -> position.map(Position::scale)).or(() -> initial.map(Scale::ofText));
         if (backfill.isPresent()) {
             String time = Scale.TIME.key(column.quoted(), column.type());
-            DataType type = Set.of(Scalar.VARCHAR, Scalar.TIMESTAMPTZ).contains(column.type()) ? Scalar.TIMESTAMPTZ : Scalar.TIMESTAMP;
-            return known.orElse(Scale.TIME) != Scale.TIME ? rows : rows.where("%1$s IS NULL OR (%1$s >= %2$s AND %1$s < %3$s)".formatted(time, Sql.literal(backfill.get().start(), type), Sql.literal(backfill.get().end(), type)));
+            DataType type = Set.of(Scalar.VARCHAR, Scalar.TIMESTAMPTZ).contains(column.type())
+                    ? Scalar.TIMESTAMPTZ
+                    : Scalar.TIMESTAMP;
+            return known.orElse(Scale.TIME) != Scale.TIME
+                    ? rows
+                    : rows.where("%1$s IS NULL OR (%1$s >= %2$s AND %1$s < %3$s)"
+                            .formatted(
+                                    time,
+                                    Sql.literal(backfill.get().start(), type),
+                                    Sql.literal(backfill.get().end(), type)));
         }
         Scale scale = known.orElse(Scale.TEXT);
         String key = scale.key(column.quoted(), column.type());
-        List<String> bounds = Stream.concat(initial.stream(), position.filter(stored -> stored.scale() == scale).map(stored -> lookback.before(stored.value(), scale)).stream())
+        List<String> bounds = Stream.concat(
+                        initial.stream(),
+                        position
+                                .filter(stored -> stored.scale() == scale)
+                                .map(stored -> lookback.before(stored.value(), scale))
+                                .stream())
                 .map(value -> key + " >= " + bound(value, scale, column))
                 .toList();
-        return bounds.isEmpty() || column.type() == Scalar.NULL ? rows : rows.where("(" + String.join(" AND ", bounds) + ") OR " + key + " IS NULL");
+        return bounds.isEmpty() || column.type() == Scalar.NULL
+                ? rows
+                : rows.where("(" + String.join(" AND ", bounds) + ") OR " + key + " IS NULL");
     }
 
     Scale scale(Session session, Relation batch) {
         Column column = column(batch.columns());
-        return Scale.of(column.type()).or(() -> position.map(Position::scale)).orElseGet(() -> Scale.ofValues(session, batch, column));
+        return Scale.of(column.type())
+                .or(() -> position.map(Position::scale))
+                .orElseGet(() -> Scale.ofValues(session, batch, column));
     }
 
     /** Where the cursor stands once the batch is stored. It never moves back, or past the present. */
@@ -90,36 +119,64 @@ final class Cursor {
         Scale scale = scale(session, batch);
         String key = scale.key(column.quoted(), column.type());
         List<String> conditions = new ArrayList<>(List.of(key + " IS NOT NULL"));
-        position.filter(stored -> stored.scale() == scale).ifPresent(stored -> conditions.add(key + " > " + bound(stored.value(), scale, column)));
+        position.filter(stored -> stored.scale() == scale)
+                .ifPresent(stored -> conditions.add(key + " > " + bound(stored.value(), scale, column)));
         if (scale == Scale.TIME) {
             conditions.add("isfinite(%1$s) AND %1$s <= %2$s".formatted(key, bound(now.toString(), scale, column)));
         } else if (column.type() == Scalar.DOUBLE || column.type() == Scalar.FLOAT) {
             conditions.add("isfinite(" + key + ")");
         }
-        Optional<Position> next = Optional.ofNullable(session.query("SELECT arg_max(%s, %s) FROM %s WHERE %s".formatted(column.quoted(), key, batch.from(), String.join(" AND ", conditions))).get(0).get(0))
+        Optional<Position> next = Optional.ofNullable(session.query("SELECT arg_max(%s, %s) FROM %s WHERE %s"
+                                .formatted(column.quoted(), key, batch.from(), String.join(" AND ", conditions)))
+                        .get(0)
+                        .get(0))
                 .map(value -> new Position(column.name(), value, column.type(), scale));
         // A lookback that does not suit the cursor fails now, and not in the next run.
         next.ifPresent(moved -> lookback.before(moved.value(), scale));
         return next.or(() -> position);
     }
 
+    /** A position that a user gives; throws unless it suits the column. */
+    Position at(String value, List<Column> columns, Session session) {
+        Column column = column(columns);
+        DataType type =
+                position.map(Position::type).orElse(column.type() == Scalar.NULL ? Scalar.VARCHAR : column.type());
+        Scale scale = Scale.of(type).or(() -> position.map(Position::scale)).orElse(Scale.ofText(value));
+        if (!session.value("SELECT (TRY_CAST(%s AS %s) IS NOT NULL AND TRY(%s) IS NOT NULL)::VARCHAR"
+                        .formatted(Sql.text(value), type.sql(), bound(value, scale, column)))
+                .equals("true")) {
+            throw new PenstockException(
+                    ErrorCode.INVALID_REQUEST, value + " is not a value of the cursor " + column.name() + ".");
+        }
+        return new Position(column.name(), value, type, scale);
+    }
+
     private Optional<String> start() {
-        return position.map(stored -> lookback.before(stored.value(), stored.scale())).or(() -> initial);
+        return position.map(stored -> lookback.before(stored.value(), stored.scale()))
+                .or(() -> initial);
     }
 
     /** A value as a constant that the column's key compares with directly, so that the filter reaches the source. */
     private static String bound(String value, Scale scale, Column column) {
         if (scale != Scale.TEXT && scale != Scale.ofText(value) && !value.matches("[-+\\d.eE]+|\\d{4}\\W.*")) {
-            throw new PenstockException(ErrorCode.INVALID_PROJECT, "The cursor " + column.name() + " is a " + scale.name().toLowerCase(Locale.ROOT) + ", which " + value + " is not.");
+            throw new PenstockException(
+                    ErrorCode.INVALID_PROJECT,
+                    "The cursor " + column.name() + " is a " + scale.name().toLowerCase(Locale.ROOT) + ", which "
+                            + value + " is not.");
         }
         if (scale == Scale.NUMBER) {
-            return Widening.isExact(column.type()) && Scale.NUMBER_TEXT.matcher(value).matches() ? value : Sql.literal(value, column.type() == Scalar.VARCHAR ? new DataType.Decimal(38, 9) : column.type());
+            return Widening.isExact(column.type())
+                            && Scale.NUMBER_TEXT.matcher(value).matches()
+                    ? value
+                    : Sql.literal(value, column.type() == Scalar.VARCHAR ? new DataType.Decimal(38, 9) : column.type());
         }
         if (scale == Scale.TEXT) {
             return Sql.literal(value, column.type());
         }
         String instant = Scale.TIME.key(Sql.text(value), Scalar.VARCHAR);
-        if (column.type() == Scalar.VARCHAR || column.type() == Scalar.TIMESTAMPTZ || column.type() == Scalar.TIMESTAMPTZ_NS) {
+        if (column.type() == Scalar.VARCHAR
+                || column.type() == Scalar.TIMESTAMPTZ
+                || column.type() == Scalar.TIMESTAMPTZ_NS) {
             return instant;
         }
         return Sql.cast(instant, column.type() == Scalar.DATE ? Scalar.DATE : Scalar.TIMESTAMP);

@@ -1,18 +1,19 @@
 package dev.penstock.load;
 
+import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
 import dev.penstock.engine.Catalog;
+import dev.penstock.engine.RelationSource;
+import dev.penstock.lake.LakeTable;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.ErrorCode;
-import com.google.common.collect.Iterables;
-import dev.penstock.lake.LakeTable;
-import java.util.List;
-import java.util.Optional;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Relation;
-import dev.penstock.engine.RelationSource;
 import dev.penstock.spi.TableName;
-import com.google.common.base.Throwables;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+
 /** A step that resolves its sources, columns, checks and the target's DDL, and reads and writes no row. */
 final class DryRun {
     private final ModelStep step;
@@ -36,7 +37,8 @@ final class DryRun {
         }
         return resolve(arriving -> {
             List<Column> columns = shaping.columns(new Batch.Rows(Relation.empty(arriving), false));
-            tally.statements = target.preview(new Change(shaping.replaces(), Relation.empty(columns), Optional.empty(), Change.Effect.PLAIN));
+            tally.statements = target.preview(
+                    new Change(shaping.replaces(), Relation.empty(columns), Optional.empty(), Change.Effect.PLAIN));
             return columns;
         });
     }
@@ -44,7 +46,9 @@ final class DryRun {
     PreparedLoad resolveView() {
         return resolve(columns -> {
             ColumnRule.checkNames(columns, false);
-            step.entry().ifPresent(entry -> tally.schemaChanges.addAll(ColumnRule.changes(entry.columns(), columns, columns)));
+            step.entry()
+                    .ifPresent(
+                            entry -> tally.schemaChanges.addAll(ColumnRule.changes(entry.columns(), columns, columns)));
             tally.columns = columns;
             return columns;
         });
@@ -53,18 +57,29 @@ final class DryRun {
     private PreparedLoad resolve(UnaryOperator<List<Column>> shape) {
         TableName name = step.compiled().name();
         try {
-            List<Column> arriving = step.compiled().executor().describe(step).orElseThrow(() -> new UnknownColumns("a script's columns are known only once it has run"));
+            List<Column> arriving = step.compiled()
+                    .executor()
+                    .describe(step)
+                    .orElseThrow(() -> new UnknownColumns("a script's columns are known only once it has run"));
             Catalog.Resolved table = standIn(shape.apply(arriving));
             new Checker(step).resolve(table);
             step.workspace().tables().keepUnpublished(name, session -> table);
             tally.reason = "A dry run: no row was read or written.";
         } catch (PenstockException e) {
-            UnknownColumns unknown = Iterables.getFirst(Iterables.filter(Throwables.getCausalChain(e), UnknownColumns.class), null);
+            UnknownColumns unknown =
+                    Iterables.getFirst(Iterables.filter(Throwables.getCausalChain(e), UnknownColumns.class), null);
             if (unknown == null) {
                 throw e;
             }
             tally.reason = "A dry run cannot resolve this model: " + unknown.reason() + ".";
-            step.workspace().tables().keepUnpublished(name, session -> step.entry().map(entry -> standIn(entry.columns())).orElseThrow(() -> new UnknownColumns("the columns of " + name + " are known only once it has run")));
+            step.workspace()
+                    .tables()
+                    .keepUnpublished(
+                            name,
+                            session -> step.entry()
+                                    .map(entry -> standIn(entry.columns()))
+                                    .orElseThrow(() -> new UnknownColumns(
+                                            "the columns of " + name + " are known only once it has run")));
         }
         return Outcome.unpublished(step, List.of());
     }

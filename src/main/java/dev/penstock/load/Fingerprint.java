@@ -1,31 +1,54 @@
 package dev.penstock.load;
 
-import com.google.common.hash.Hashing;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.penstock.engine.Reference;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.penstock.engine.Reference;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Everything that a load's rows follow from. While it stays the same, the model can be skipped.
  *
  * @param inputs each input's version
  * @param unknown why the rows may differ even so, if they may
  */
-record Fingerprint(String definition, String variables, Map<String, String> inputs, @Nullable String unknown) {
+record Fingerprint(
+        String definition,
+        String variables,
+        Map<String, String> inputs,
+        @Nullable String unknown) {
     static Fingerprint of(CompiledModel model, Names names) {
         if (!model.isRepeatable()) {
-            return new Fingerprint(model.definition(), "", Map.of(), model.model().isSql() || model.analysis().repeatable() ? "It reads the clock or random values." : "A script always runs.");
+            return new Fingerprint(
+                    model.definition(),
+                    "",
+                    Map.of(),
+                    model.model().isSql() || model.analysis().repeatable()
+                            ? "It reads the clock or random values."
+                            : "A script always runs.");
         }
         Map<String, String> inputs = new TreeMap<>();
         String unknown = null;
         for (Reference reference : model.references()) {
             Optional<String> version = names.version(reference);
-            version.ifPresent(known -> inputs.merge(Names.label(reference), known, (one, other) -> digest(one + other)));
-            unknown = version.isEmpty() && unknown == null ? Names.label(reference) + " has no version to compare." : unknown;
+            version.ifPresent(
+                    known -> inputs.merge(Names.label(reference), known, (one, other) -> digest(one + other)));
+            unknown = version.isEmpty() && unknown == null
+                    ? Names.label(reference) + " has no version to compare."
+                    : unknown;
         }
-        return new Fingerprint(model.definition(), digest(model.variables().stream().map(name -> name + "=" + names.variable(name)).toList().toString()), inputs, unknown);
+        return new Fingerprint(
+                model.definition(),
+                digest(model.variables().stream()
+                        .map(name -> name + "=" + names.variable(name))
+                        .toList()
+                        .toString()),
+                inputs,
+                unknown);
     }
 
     static String digest(String text) {
@@ -46,6 +69,10 @@ record Fingerprint(String definition, String variables, Map<String, String> inpu
         if (!variables.equals(last.variables())) {
             return Optional.of("A variable that it reads changed.");
         }
-        return inputs.keySet().stream().filter(input -> !inputs.get(input).equals(last.inputs().get(input))).findFirst().map(input -> input + " changed.");
+        return inputs.keySet().stream()
+                .filter(input ->
+                        !Objects.equals(inputs.get(input), last.inputs().get(input)))
+                .findFirst()
+                .map(input -> input + " changed.");
     }
 }

@@ -1,15 +1,16 @@
 package dev.penstock.load;
 
 import dev.penstock.engine.Catalog;
-import dev.penstock.spi.ErrorCode;
-import java.util.Optional;
 import dev.penstock.engine.ParsedQuery;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.engine.Reference;
 import dev.penstock.engine.Session;
-import dev.penstock.spi.Sql;
-import java.util.function.Supplier;
 import dev.penstock.model.Written;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Sql;
+import java.util.Optional;
+import java.util.function.Supplier;
+
 /** SQL that a user wrote in a directive. It is set into a query, which passes the same wall as any other. */
 final class Fragments {
     /** In such a query, the rows that the directive is about. */
@@ -42,7 +43,11 @@ final class Fragments {
         try {
             return action.get();
         } catch (PenstockException e) {
-            boolean own = e.location().filter(place -> place.file().equals(directive.location().file())).isPresent() || (e.location().isEmpty() && e.code() == ErrorCode.INVALID_SQL);
+            boolean own = e.location()
+                            .filter(place ->
+                                    place.file().equals(directive.location().file()))
+                            .isPresent()
+                    || (e.location().isEmpty() && e.code() == ErrorCode.INVALID_SQL);
             throw own ? new PenstockException(e.code(), directive.location(), e.reason(), e) : e;
         }
     }

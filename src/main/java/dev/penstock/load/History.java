@@ -1,20 +1,21 @@
 package dev.penstock.load;
 
-import dev.penstock.lake.CatalogEntry;
-import java.time.temporal.ChronoUnit;
-import dev.penstock.spi.DataType;
-import dev.penstock.spi.ErrorCode;
-import dev.penstock.lake.HistoryEntry;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import dev.penstock.lake.LakeTable;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.engine.Reference;
 import dev.penstock.engine.Session;
+import dev.penstock.lake.CatalogEntry;
+import dev.penstock.lake.HistoryEntry;
+import dev.penstock.lake.LakeTable;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Sql;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Finds what a lake table was at an earlier version, run or time. */
 public final class History {
     private final Surroundings surroundings;
@@ -35,10 +36,22 @@ public final class History {
     public HistoryEntry find(Reference.AsOf asOf) {
         List<HistoryEntry> history = surroundings.lake().catalog().history(table);
         Optional<HistoryEntry> found = switch (asOf.unit()) {
-            case "version" -> history.stream().filter(past -> Long.toString(past.revision()).equals(asOf.value())).findFirst();
-            case "run" -> history.stream().filter(past -> asOf.value().equals(past.runId())).findFirst()
-                    .or(() -> surroundings.runEnds().apply(asOf.value()).flatMap(end -> latest(history, end)));
-            default -> latest(history, Instant.EPOCH.plus(Long.parseLong(session.value("SELECT coalesce(epoch_us(" + Sql.literal(asOf.value(), DataType.Scalar.TIMESTAMPTZ) + "), 0)")), ChronoUnit.MICROS));
+            case "version" ->
+                history.stream()
+                        .filter(past -> Long.toString(past.revision()).equals(asOf.value()))
+                        .findFirst();
+            case "run" ->
+                history.stream()
+                        .filter(past -> asOf.value().equals(past.runId()))
+                        .findFirst()
+                        .or(() -> surroundings.runEnds().apply(asOf.value()).flatMap(end -> latest(history, end)));
+            default ->
+                latest(
+                        history,
+                        Instant.EPOCH.plus(
+                                Long.parseLong(session.value("SELECT coalesce(epoch_us("
+                                        + Sql.literal(asOf.value(), DataType.Scalar.TIMESTAMPTZ) + "), 0)")),
+                                ChronoUnit.MICROS));
         };
         return found.orElseThrow(() -> missing(asOf));
     }
@@ -52,12 +65,16 @@ public final class History {
         return IntStream.range(0, history.size())
                 .filter(i -> !history.get(i).committedAt().isAfter(time))
                 .limit(1)
-                .filter(i -> i == 0 || history.get(i - 1).revision() == history.get(i).revision() + 1)
+                .filter(i -> i == 0
+                        || history.get(i - 1).revision() == history.get(i).revision() + 1)
                 .mapToObj(history::get)
                 .findFirst();
     }
 
     private PenstockException missing(Reference.AsOf asOf) {
-        return new PenstockException(ErrorCode.NOT_FOUND, table.name() + " has no snapshot for " + asOf.unit() + " " + asOf.value() + ": the table came later, or that snapshot has expired.");
+        return new PenstockException(
+                ErrorCode.NOT_FOUND,
+                table.name() + " has no snapshot for " + asOf.unit() + " " + asOf.value()
+                        + ": the table came later, or that snapshot has expired.");
     }
 }

@@ -1,20 +1,21 @@
 package dev.penstock.load;
 
-import java.util.function.BiFunction;
-import java.time.temporal.ChronoUnit;
+import dev.penstock.engine.Session;
+import dev.penstock.lake.LakeTable;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
 import dev.penstock.spi.ErrorCode;
-import java.time.Instant;
-import dev.penstock.lake.LakeTable;
-import java.util.List;
-import java.util.Optional;
-import java.util.OptionalLong;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Relation;
-import dev.penstock.engine.Session;
 import dev.penstock.spi.Sql;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.BiFunction;
+
 /** {@code scd2}: closes a key's current row when it changes, and opens a new one. */
 final class HistoryRule {
     static final Column VALID_FROM = new Column("valid_from", DataType.Scalar.TIMESTAMPTZ);
@@ -26,33 +27,70 @@ final class HistoryRule {
 
     /** The batch with the columns that this kind adds. */
     static Relation opened(Relation rows, Instant now) {
-        COLUMNS.stream().flatMap(own -> Column.find(rows.columns(), own.name()).stream()).findFirst().ifPresent(column -> {
-            throw new PenstockException(ErrorCode.INVALID_PROJECT, "An scd2 model gets the column " + column.name() + " from Penstock. Rename the model's own.");
-        });
-        return rows.with(VALID_FROM, time(now)).with(VALID_TO, Sql.literal(null, VALID_TO.type())).with(IS_CURRENT, "true");
+        COLUMNS.stream()
+                .flatMap(own -> Column.find(rows.columns(), own.name()).stream())
+                .findFirst()
+                .ifPresent(column -> {
+                    throw new PenstockException(
+                            ErrorCode.INVALID_PROJECT,
+                            "An scd2 model gets the column " + column.name()
+                                    + " from Penstock. Rename the model's own.");
+                });
+        return rows.with(VALID_FROM, time(now))
+                .with(VALID_TO, Sql.literal(null, VALID_TO.type()))
+                .with(IS_CURRENT, "true");
     }
 
     /** A batch that holds the whole source also closes the keys that it lacks. */
     static Change apply(Arrival arrival, boolean whole, Instant now) {
         Session session = arrival.session();
         List<Column> columns = arrival.columns();
-        List<Column> compared = LakeTable.visible(columns).stream().filter(column -> !COLUMNS.contains(column)).toList();
-        if (arrival.stored().filter(stored -> !stored.columns().containsAll(COLUMNS)).isPresent()) {
-            throw new PenstockException(ErrorCode.INVALID_PROJECT, "The stored rows have no history, as they were loaded by another kind. Run the model with full_refresh.");
+        List<Column> compared = LakeTable.visible(columns).stream()
+                .filter(column -> !COLUMNS.contains(column))
+                .toList();
+        if (arrival.stored()
+                .filter(stored -> !stored.columns().containsAll(COLUMNS))
+                .isPresent()) {
+            throw new PenstockException(
+                    ErrorCode.INVALID_PROJECT,
+                    "The stored rows have no history, as they were loaded by another kind. Run the model with full_refresh.");
         }
-        BiFunction<StoredRows, Relation, Relation> current = (stored, batch) -> (whole ? stored.scan(columns, Predicate.ALWAYS) : stored.near(batch, arrival.key(), columns)).where(IS_CURRENT.quoted());
-        Versions versions = new Versions(arrival, arrival.rows().with(Versions.DELETES, "false"), compared, arrival.stored().map(stored -> latest -> current.apply(stored, latest)));
+        BiFunction<StoredRows, Relation, Relation> current = (stored, batch) -> (whole
+                        ? stored.scan(columns, Predicate.ALWAYS)
+                        : stored.near(batch, arrival.key(), columns))
+                .where(IS_CURRENT.quoted());
+        Versions versions = new Versions(
+                arrival,
+                arrival.rows().with(Versions.DELETES, "false"),
+                compared,
+                arrival.stored().map(stored -> latest -> current.apply(stored, latest)));
         Relation opened = versions.winners().select(columns);
         long ignored = arrival.count() - session.count(opened);
         if (arrival.stored().isEmpty()) {
-            return new Change(false, opened, Optional.empty(), new Change.Effect(OptionalLong.of(arrival.count()), 0, ignored));
+            return new Change(
+                    false, opened, Optional.empty(), new Change.Effect(OptionalLong.of(arrival.count()), 0, ignored));
         }
         StoredRows stored = arrival.stored().get();
         List<Column> identity = List.of(stored.identity());
-        Relation ending = Arrival.matching(current.apply(stored, versions.latest()), true, versions.losers().orElseThrow(), identity);
-        Relation ended = session.materialize(whole ? ending.plus(Arrival.matching(current.apply(stored, versions.latest()), false, versions.latest(), arrival.key())) : ending);
-        Relation closed = new Relation("SELECT * REPLACE (%s AS %s, false AS %s) FROM %s".formatted(time(now), VALID_TO.quoted(), IS_CURRENT.quoted(), ended.from()), ended.columns());
-        return new Change(false, opened.plus(closed), Optional.of(ended.select(identity)), new Change.Effect(OptionalLong.of(arrival.count()), session.count(ended), ignored));
+        Relation ending = Arrival.matching(
+                current.apply(stored, versions.latest()),
+                true,
+                versions.losers().orElseThrow(),
+                identity);
+        Relation ended = session.materialize(
+                whole
+                        ? ending.plus(Arrival.matching(
+                                current.apply(stored, versions.latest()), false, versions.latest(), arrival.key()))
+                        : ending);
+        Relation closed = new Relation(
+                "SELECT * REPLACE (%s AS %s, false AS %s) FROM %s"
+                        .formatted(time(now), VALID_TO.quoted(), IS_CURRENT.quoted(), ended.from()),
+                ended.columns());
+        return new Change(
+                false,
+                opened.plus(closed),
+                Optional.of(ended.select(identity)),
+                new Change.Effect(OptionalLong.of(arrival.count()), session.count(ended), ignored));
     }
 
     private static String time(Instant now) {

@@ -9,7 +9,7 @@ import java.util.Optional;
  * @param isBackfill whether there is no earlier value to go on from: the first load, a full refresh or a backfill
  * @param lastValue the highest value loaded so far, or else the initial one
  * @param start {@code lastValue} less the lookback, in the same spelling
- 
+ *
  * @param lastRun when the model last loaded
  */
 public record Incremental(
@@ -18,5 +18,5 @@ public record Incremental(
         Optional<String> initialValue,
         Optional<String> lastValue,
         Optional<String> start,
-        
+
         Optional<Instant> lastRun) {}

@@ -1,19 +1,21 @@
 package dev.penstock.load;
 
-import dev.penstock.spi.Column;
+import static java.util.Objects.requireNonNull;
+
+import dev.penstock.engine.Session;
 import dev.penstock.lake.Content;
 import dev.penstock.lake.FileReader;
 import dev.penstock.lake.LakeTable;
 import dev.penstock.lake.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.penstock.lake.TableWrite;
+import dev.penstock.spi.Column;
 import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Relation;
-import dev.penstock.engine.Session;
 import dev.penstock.spi.Source;
-import dev.penstock.lake.TableWrite;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A model's table in the lake. */
 final class LakeTarget implements LoadTarget {
     private final ModelStep step;
@@ -22,7 +24,9 @@ final class LakeTarget implements LoadTarget {
 
     LakeTarget(ModelStep step) {
         this.step = step;
-        this.layout = new Layout(step.model().directives().partitionedBy(), step.model().directives().sortedBy());
+        this.layout = new Layout(
+                step.model().directives().partitionedBy(),
+                step.model().directives().sortedBy());
         this.table = step.entry().flatMap(step.surroundings().lake()::open);
     }
 
@@ -33,7 +37,8 @@ final class LakeTarget implements LoadTarget {
 
     @Override
     public Optional<StoredRows> stored() {
-        return table.map(found -> new StoredRows(step.session(), found.source(step.session()), found.columns(), List.of(FileReader.ROW)));
+        return table.map(found ->
+                new StoredRows(step.session(), found.source(step.session()), found.columns(), List.of(FileReader.ROW)));
     }
 
     @Override
@@ -57,17 +62,26 @@ final class LakeTarget implements LoadTarget {
         Session session = step.session();
         TableWrite write = step.surroundings().lake().write(step.folder(), table, session, step.stagingFolder());
         Relation inserts = change.inserts();
-        boolean inPlace = !change.replace() && table.filter(found -> TableWrite.canEvolve(found.columns(), inserts.columns())).isPresent();
+        boolean inPlace = !change.replace()
+                && table.filter(found -> TableWrite.canEvolve(found.columns(), inserts.columns()))
+                        .isPresent();
         long kept = 0;
         if (inPlace) {
             write.change(inserts, change.deletes().map(stored().orElseThrow()::keysOf), layout);
         } else if (change.replace() || table.isEmpty()) {
             write.replace(inserts, layout);
         } else {
-            session.log().info("A column's type changed in a way that its files cannot follow, so the stored rows are written again.");
-            StoredRows staying = change.deletes().map(stored().orElseThrow()::without).orElse(stored().orElseThrow());
+            session.log()
+                    .info(
+                            "A column's type changed in a way that its files cannot follow, so the stored rows are written again.");
+            StoredRows staying =
+                    change.deletes().map(stored().orElseThrow()::without).orElse(stored().orElseThrow());
             kept = rows() - change.deletes().map(session::count).orElse(0L);
-            write.replace(staying.scan(inserts.columns(), Predicate.ALWAYS).select(inserts.columns()).plus(inserts), layout);
+            write.replace(
+                    staying.scan(inserts.columns(), Predicate.ALWAYS)
+                            .select(inserts.columns())
+                            .plus(inserts),
+                    layout);
         }
         long written = write.addedRowCount() - kept;
         long after = write.table().rows();

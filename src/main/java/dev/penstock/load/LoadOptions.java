@@ -41,7 +41,8 @@ public record LoadOptions(
         }
     }
 
-    public static LoadOptions plain(String runId) {
-        return new LoadOptions(runId, Mode.RUN, false, Map.of(), Optional.empty(), false, false);
+    /** For work that is no run's. */
+    public static LoadOptions of(Mode mode) {
+        return new LoadOptions("", mode, false, Map.of(), Optional.empty(), false, false);
     }
 }

@@ -1,10 +1,11 @@
 package dev.penstock.load;
 
-import java.time.Instant;
 import dev.penstock.spi.Json;
+import java.time.Instant;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a load leaves with its table for the next one. It is stored as JSON, in the same transaction as the rows.
  *
@@ -13,7 +14,15 @@ import java.util.Set;
  * @param files for {@code new_files_only}, the version of each file that has been loaded
  * @param sparse the columns that some stored rows lack, because they came later or stayed away for a time
  */
-record LoadState(String model, boolean created, boolean keepsRows, @Nullable Fingerprint fingerprint, Cursor.@Nullable Position cursor, Map<String, String> files, Set<String> sparse, @Nullable Instant loadedAt) {
+record LoadState(
+        String model,
+        boolean created,
+        boolean keepsRows,
+        @Nullable Fingerprint fingerprint,
+        Cursor.@Nullable Position cursor,
+        Map<String, String> files,
+        Set<String> sparse,
+        @Nullable Instant loadedAt) {
     static final LoadState NONE = new LoadState("", false, false, null, null, Map.of(), Set.of(), null);
 
     static LoadState parse(String json) {
@@ -24,7 +33,8 @@ record LoadState(String model, boolean created, boolean keepsRows, @Nullable Fin
         return Json.MAPPER.writeValueAsString(this);
     }
 
-    @Nullable String cursorValue() {
+    @Nullable
+    String cursorValue() {
         return cursor == null ? null : cursor.value();
     }
 

@@ -1,12 +1,13 @@
 package dev.penstock.load;
 
-import dev.penstock.spi.Column;
 import dev.penstock.lake.Content;
 import dev.penstock.lake.LakeTable;
-import java.util.List;
-import java.util.Optional;
+import dev.penstock.spi.Column;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Source;
+import java.util.List;
+import java.util.Optional;
+
 /** Where a model's rows go: the lake, or a table or path behind a connection. It applies a {@link Change} and knows no kind. */
 interface LoadTarget {
     /** What this model's last load left here. */

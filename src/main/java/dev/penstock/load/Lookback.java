@@ -1,27 +1,31 @@
 package dev.penstock.load;
 
-import java.math.BigDecimal;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
-import java.time.Duration;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.penstock.model.Durations;
+import dev.penstock.model.Written;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.Locale;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.penstock.spi.PenstockException;
-import dev.penstock.model.Written;
-import static java.util.Objects.requireNonNullElse;
+
 /** How far behind its cursor a model looks, for rows that were committed late: a duration or a number. */
 record Lookback(Optional<Duration> time, Optional<BigDecimal> amount) {
     static final Lookback DEFAULT = new Lookback(Optional.empty(), Optional.empty());
 
-    private static final Pattern ISO = Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:([T ])(\\d\\d:\\d\\d)(:\\d\\d)?(.*))?");
-    private static final DateTimeFormatter MAIL = DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss", Locale.ENGLISH);
+    private static final Pattern ISO =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:([T ])(\\d\\d:\\d\\d)(:\\d\\d)?(.*))?");
+    private static final DateTimeFormatter MAIL =
+            DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss", Locale.ENGLISH);
     private static final int MAIL_LENGTH = 25;
     private static final BigDecimal USUAL_AMOUNT = BigDecimal.valueOf(1_000);
 
@@ -36,10 +40,12 @@ record Lookback(Optional<Duration> time, Optional<BigDecimal> amount) {
     /** The value that lies this far behind, spelled the same way. A spelling that cannot be followed stays as it is. */
     String before(String value, Scale scale) {
         if (scale == Scale.NUMBER && amount.isEmpty() && time.isPresent()) {
-            throw new PenstockException(ErrorCode.INVALID_PROJECT, "The cursor is a number, so lookback must be one too, such as 1000.");
+            throw new PenstockException(
+                    ErrorCode.INVALID_PROJECT, "The cursor is a number, so lookback must be one too, such as 1000.");
         }
         if (scale == Scale.TIME && time.isEmpty() && amount.isPresent()) {
-            throw new PenstockException(ErrorCode.INVALID_PROJECT, "The cursor is a time, so lookback must be a duration, such as 2h.");
+            throw new PenstockException(
+                    ErrorCode.INVALID_PROJECT, "The cursor is a time, so lookback must be a duration, such as 2h.");
         }
         return switch (scale) {
             case NUMBER -> numberBefore(value);
@@ -58,15 +64,27 @@ record Lookback(Optional<Duration> time, Optional<BigDecimal> amount) {
         Matcher iso = ISO.matcher(value);
         try {
             if (!iso.matches()) {
-                return value.length() < MAIL_LENGTH ? value : MAIL.format(LocalDateTime.parse(value.substring(0, MAIL_LENGTH), MAIL).minus(time.orElse(Duration.ofHours(1)))) + value.substring(MAIL_LENGTH);
+                return value.length() < MAIL_LENGTH
+                        ? value
+                        : MAIL.format(LocalDateTime.parse(value.substring(0, MAIL_LENGTH), MAIL)
+                                        .minus(time.orElse(Duration.ofHours(1))))
+                                + value.substring(MAIL_LENGTH);
             }
             LocalDate day = LocalDate.parse(iso.group(1));
             if (iso.group(2) == null) {
-                return day.atStartOfDay().minus(time.orElse(Duration.ofDays(1))).toLocalDate().toString();
+                return day.atStartOfDay()
+                        .minus(time.orElse(Duration.ofDays(1)))
+                        .toLocalDate()
+                        .toString();
             }
             String seconds = requireNonNullElse(iso.group(4), "");
-            LocalDateTime earlier = day.atTime(LocalTime.parse(iso.group(3) + seconds)).minus(time.orElse(Duration.ofHours(1)));
-            return earlier.toLocalDate() + iso.group(2) + DateTimeFormatter.ofPattern(seconds.isEmpty() ? "HH:mm" : "HH:mm:ss").format(earlier) + iso.group(5);
+            LocalDateTime earlier =
+                    day.atTime(LocalTime.parse(iso.group(3) + seconds)).minus(time.orElse(Duration.ofHours(1)));
+            return earlier.toLocalDate()
+                    + iso.group(2)
+                    + DateTimeFormatter.ofPattern(seconds.isEmpty() ? "HH:mm" : "HH:mm:ss")
+                            .format(earlier)
+                    + iso.group(5);
         } catch (DateTimeParseException e) {
             return value;
         }

@@ -1,29 +1,27 @@
 package dev.penstock.load;
 
+import com.google.common.base.Suppliers;
 import dev.penstock.engine.BoundQuery;
 import dev.penstock.engine.Catalog;
-import dev.penstock.lake.CatalogEntry;
-import java.util.Collection;
-import dev.penstock.spi.Column;
-import dev.penstock.spi.ErrorCode;
-import dev.penstock.spi.Grant;
-import java.time.Instant;
-import dev.penstock.model.Kind;
-import java.util.List;
-import java.util.Locale;
-import dev.penstock.spi.Location;
-import dev.penstock.model.Model;
-import java.util.Optional;
 import dev.penstock.engine.ParsedQuery;
-import java.nio.file.Path;
-import dev.penstock.spi.PenstockException;
-import dev.penstock.model.ProjectFiles;
-import dev.penstock.spi.Relation;
 import dev.penstock.engine.Session;
+import dev.penstock.lake.CatalogEntry;
+import dev.penstock.model.Kind;
+import dev.penstock.model.Model;
+import dev.penstock.model.ProjectFiles;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.Grant;
+import dev.penstock.spi.Location;
+import dev.penstock.spi.Relation;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
 import java.util.function.UnaryOperator;
+
 /** One attempt at one model: its place in the run, and what its executor may use. */
 final class ModelStep implements Step {
     private final Workspace workspace;
@@ -46,17 +44,30 @@ final class ModelStep implements Step {
         this.loadId = loadId;
         this.session = session;
         this.tally = new Tally(session.log());
-        this.variables = new Variables(surroundings(), workspace.project().manifest(), options().variables());
+        this.variables = new Variables(
+                surroundings(), workspace.project().manifest(), options().variables());
         this.names = new Names(surroundings(), workspace.project(), workspace.tables(), variables, session);
-        this.entry = workspace.tables().entry(compiled.name()).or(() -> compiled.directives().renamedFrom().flatMap(workspace.tables()::entry));
-        this.folder = Suppliers.memoize(() -> entry.map(CatalogEntry::folder).orElseGet(() -> surroundings().lake().newFolder(surroundings().project(), compiled.name())));
-        options().interval().ifPresent(interval -> variables.setInterval(interval.startFor(compiled.name()), interval.end()));
+        this.entry = workspace
+                .tables()
+                .entry(compiled.name())
+                .or(() -> compiled.directives().renamedFrom().flatMap(workspace.tables()::entry));
+        this.folder = Suppliers.memoize(() -> entry.map(CatalogEntry::folder)
+                .orElseGet(() -> surroundings().lake().newFolder(surroundings().project(), compiled.name())));
+        if (options().mode() == LoadOptions.Mode.DRY_RUN) {
+            variables.assumeInterval();
+        }
+        options()
+                .interval()
+                .ifPresent(interval -> variables.setInterval(interval.startFor(compiled.name()), interval.end()));
     }
 
     /** Sets the cursor and its variables to where an earlier load left them. */
     void continueFrom(LoadState earlier) {
         state = earlier;
-        cursor = Cursor.of(compiled.directives(), Optional.ofNullable(earlier.cursor()), options().interval().filter(interval -> options().backfill()));
+        cursor = Cursor.of(
+                compiled.directives(),
+                Optional.ofNullable(earlier.cursor()),
+                options().interval().filter(interval -> options().backfill()));
         variables.setCursor(cursor.flatMap(Cursor::lastValue), incremental().isBackfill());
         tally.cursor = earlier.cursorValue();
     }
@@ -75,12 +86,24 @@ final class ModelStep implements Step {
     }
 
     boolean isOwnState(LoadState other) {
-        return other.model().equals(owner()) || compiled.directives().renamedFrom().filter(old -> other.model().equals(surroundings().project() + "/" + old)).isPresent();
+        return other.model().equals(owner())
+                || compiled.directives()
+                        .renamedFrom()
+                        .filter(old -> other.model().equals(surroundings().project() + "/" + old))
+                        .isPresent();
     }
 
     /** Binds a directive's SQL to the rows that it is about, and the model's own name to its table. */
     BoundQuery bindFragment(ParsedQuery query, Catalog.Resolved rows, Catalog.Resolved table) {
-        return new BoundQuery(session, query, names.overriding(reference -> Fragments.isPlaceholder(reference) ? Optional.of(rows) : Names.projectTable(reference).filter(compiled.name()::equals).map(own -> table)), now);
+        return new BoundQuery(
+                session,
+                query,
+                names.overriding(reference -> Fragments.isPlaceholder(reference)
+                        ? Optional.of(rows)
+                        : Names.projectTable(reference)
+                                .filter(compiled.name()::equals)
+                                .map(own -> table)),
+                now);
     }
 
     /** A sandbox's files must outlast the step, for the steps that read them. */
@@ -152,7 +175,13 @@ final class ModelStep implements Step {
     public Incremental incremental() {
         Optional<Instant> lastRun = Optional.ofNullable(state.loadedAt());
         return cursor.map(found -> found.describe(lastRun))
-                .orElseGet(() -> new Incremental(lastRun.isEmpty() || options().backfill(), Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), lastRun));
+                .orElseGet(() -> new Incremental(
+                        lastRun.isEmpty() || options().backfill(),
+                        Optional.empty(),
+                        Optional.empty(),
+                        Optional.empty(),
+                        Optional.empty(),
+                        lastRun));
     }
 
     @Override
@@ -162,7 +191,9 @@ final class ModelStep implements Step {
 
     @Override
     public Optional<String> variable(String name) {
-        refuseIntervalInBackfill(Set.of(name));
+        if (options().backfill()) {
+            compiled.checkBackfill(Set.of(name));
+        }
         return variables.forSql(name).map(Catalog.Variable::text);
     }
 
@@ -191,7 +222,9 @@ final class ModelStep implements Step {
             }
             return Relation.empty(bound.describe());
         }
-        return newFiles().map(files -> files.read(session, names, catalog -> open(query, catalog, UnaryOperator.identity()))).orElseGet(() -> narrowed(query));
+        return newFiles()
+                .map(files -> files.read(session, names, catalog -> open(query, catalog, UnaryOperator.identity())))
+                .orElseGet(() -> narrowed(query));
     }
 
     @Override
@@ -199,31 +232,38 @@ final class ModelStep implements Step {
         return workspace.perRun(key, maker);
     }
 
-    /** Each interval's rows would replace the last one's, and only the final interval would remain. */
-    void refuseIntervalInBackfill(Set<String> read) {
-        if (options().backfill() && compiled.directives().kind() == Kind.TABLE && read.stream().anyMatch(name -> Variables.INTERVAL.contains(name.toLowerCase(Locale.ROOT)))) {
-            throw new PenstockException(ErrorCode.INVALID_REQUEST, model().location(), compiled.name() + " is a table that reads the interval, so a backfill would keep only the last one. Make it a partition or merge model.");
-        }
-    }
-
     private Relation narrowed(ParsedQuery query) {
         if (cursor.isEmpty() || compiled.directives().kind() != Kind.PARTITION) {
-            return open(query, names, rows -> cursor.map(found -> found.narrow(rows)).orElse(rows));
+            return open(
+                    query,
+                    names,
+                    rows -> cursor.map(found -> found.narrow(rows)).orElse(rows));
         }
         // The cursor only picks the groups. Each is then read whole, with its older rows.
-        Relation groups = session.materialize(open(query, names, rows -> cursor.orElseThrow().narrow(rows).select(key(rows.columns())).distinct()));
+        Relation groups = session.materialize(open(
+                query,
+                names,
+                rows -> cursor.orElseThrow()
+                        .narrow(rows)
+                        .select(key(rows.columns()))
+                        .distinct()));
         String near = KeyRanges.of(session, groups, groups.columns()).toSql();
         return Arrival.matching(open(query, names, rows -> rows.where(near)), true, groups, groups.columns());
     }
 
     List<Column> key(List<Column> columns) {
-        return compiled.directives().uniqueKey().stream().map(name -> Column.require(columns, name, "unique_key")).toList();
+        return compiled.directives().uniqueKey().stream()
+                .map(name -> Column.require(columns, name, "unique_key"))
+                .toList();
     }
 
     private Relation open(ParsedQuery query, Catalog catalog, UnaryOperator<Relation> narrow) {
-        return new BoundQuery(session, query, catalog, now).open(rows -> {
-            ColumnRule.checkNames(rows.columns(), false);
-            return narrow.apply(rows);
-        }, tally::read);
+        return new BoundQuery(session, query, catalog, now)
+                .open(
+                        rows -> {
+                            ColumnRule.checkNames(rows.columns(), false);
+                            return narrow.apply(rows);
+                        },
+                        tally::read);
     }
 }

@@ -2,26 +2,27 @@ package dev.penstock.load;
 
 import com.google.common.base.Ascii;
 import dev.penstock.engine.Catalog;
-import dev.penstock.lake.CatalogEntry;
-import java.util.Collection;
-import dev.penstock.spi.Connector;
-import dev.penstock.lake.Content;
-import dev.penstock.spi.ErrorCode;
-import java.util.function.Function;
-import dev.penstock.spi.Grant;
-import java.util.HashMap;
-import dev.penstock.lake.Lake;
-import java.util.List;
-import java.util.Locale;
-import dev.penstock.spi.Location;
-import java.util.Map;
-import java.util.Optional;
 import dev.penstock.engine.ParsedQuery;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.engine.Reference;
 import dev.penstock.engine.Session;
+import dev.penstock.lake.CatalogEntry;
+import dev.penstock.lake.Content;
+import dev.penstock.lake.Lake;
+import dev.penstock.spi.Connector;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Grant;
+import dev.penstock.spi.Location;
+import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Suggestions;
 import dev.penstock.spi.TableName;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
 /** What the names in SQL mean for one step or query. Every read of a table or a connection is allowed or refused here. */
 final class Names implements Catalog {
     private static final String LAKE = "iceberg";
@@ -35,7 +36,12 @@ final class Names implements Catalog {
     private final Map<String, Resolved> resolved = new HashMap<>();
     private final Map<String, Optional<String>> versions = new HashMap<>();
 
-    Names(Surroundings surroundings, CompiledProject project, ProjectTables tables, Variables variables, Session session) {
+    Names(
+            Surroundings surroundings,
+            CompiledProject project,
+            ProjectTables tables,
+            Variables variables,
+            Session session) {
         this.surroundings = surroundings;
         this.project = project;
         this.tables = tables;
@@ -46,27 +52,39 @@ final class Names implements Catalog {
 
     /** The table that a reference names, if it is one of the project's own. */
     static Optional<TableName> projectTable(Reference reference) {
-        return reference instanceof Reference.Table table && (table.path().size() < 3 || (table.path().size() == 3 && table.path().get(0).equalsIgnoreCase(LAKE)))
+        return reference instanceof Reference.Table table
+                        && (table.path().size() < 3
+                                || (table.path().size() == 3
+                                        && table.path().get(0).equalsIgnoreCase(LAKE)))
                 ? Optional.of(lastTwo(table))
                 : Optional.empty();
     }
 
     static TableName lastTwo(Reference.Table table) {
-        List<String> path = table.path().stream().map(part -> part.toLowerCase(Locale.ROOT)).toList();
-        return new TableName(path.size() == 1 ? TableName.DEFAULT_SCHEMA : path.get(path.size() - 2), path.get(path.size() - 1));
+        List<String> path =
+                table.path().stream().map(part -> part.toLowerCase(Locale.ROOT)).toList();
+        return new TableName(
+                path.size() == 1 ? TableName.DEFAULT_SCHEMA : path.get(path.size() - 2), path.get(path.size() - 1));
     }
 
     static String notATable(Reference reference, Collection<TableName> known) {
         TableName name = projectTable(reference).orElseThrow();
-        Optional<TableName> elsewhere = known.stream().filter(other -> other.name().equals(name.name())).findFirst();
+        Optional<TableName> elsewhere =
+                known.stream().filter(other -> other.name().equals(name.name())).findFirst();
         return String.join(".", ((Reference.Table) reference).path()) + " is not a table."
-                + elsewhere.map(other -> " Did you mean " + other + "?").orElseGet(() -> Suggestions.didYouMean(name.toString(), known.stream().map(TableName::toString).toList()));
+                + elsewhere
+                        .map(other -> " Did you mean " + other + "?")
+                        .orElseGet(() -> Suggestions.didYouMean(
+                                name.toString(),
+                                known.stream().map(TableName::toString).toList()));
     }
 
     /** A short name for a report. */
     static String label(Reference reference) {
         return reference instanceof Reference.Call call
-                ? call.function() + "(" + Ascii.truncate(call.arguments().stream().findFirst().orElse("").toString(), 200, "…") + ")"
+                ? call.function() + "("
+                        + Ascii.truncate(
+                                call.arguments().stream().findFirst().orElse("").toString(), 200, "…") + ")"
                 : projectTable(reference).map(TableName::toString).orElse(reference.identity());
     }
 
@@ -80,9 +98,16 @@ final class Names implements Catalog {
             Optional<TableName> own = projectTable(reference);
             own.ifPresent(rights.table());
             if (own.isEmpty()) {
-                boolean connection = reference instanceof Reference.Call || !surroundings.shared().containsKey(((Reference.Table) reference).path().get(0).toLowerCase(Locale.ROOT));
+                boolean connection = reference instanceof Reference.Call
+                        || !surroundings
+                                .shared()
+                                .containsKey(((Reference.Table) reference)
+                                        .path()
+                                        .get(0)
+                                        .toLowerCase(Locale.ROOT));
                 Optional<Grant> grant = Requirements.grantFor(reference, surroundings);
-                if (grant.filter(found -> found.connector().describe().can(Connector.Capability.BUILT_IN)).isEmpty()) {
+                if (grant.filter(found -> found.connector().describe().can(Connector.Capability.BUILT_IN))
+                        .isEmpty()) {
                     (connection || grant.isPresent() ? rights.connections() : rights.shared()).run();
                 }
             }
@@ -109,7 +134,9 @@ final class Names implements Catalog {
     public Resolved resolve(Reference reference) {
         Resolved known = resolved.get(reference.identity());
         if (known == null) {
-            known = reference instanceof Reference.Call call ? new Rows(connected.call(call)) : table((Reference.Table) reference);
+            known = reference instanceof Reference.Call call
+                    ? new Rows(connected.call(call))
+                    : table((Reference.Table) reference);
             resolved.put(reference.identity(), known);
         }
         return known;
@@ -135,7 +162,8 @@ final class Names implements Catalog {
     /** Whether a reference's version is in the catalog, so that finding it reaches no file and no connection. */
     Optional<String> storedVersion(Reference reference) {
         return projectTable(reference)
-                .filter(name -> ((Reference.Table) reference).asOf().isEmpty() && tables.unpublished(name).isEmpty())
+                .filter(name -> ((Reference.Table) reference).asOf().isEmpty()
+                        && tables.unpublished(name).isEmpty())
                 .flatMap(tables::entry)
                 .map(entry -> entry.content() instanceof Content.Stored stored ? stored.version() : null);
     }
@@ -145,53 +173,86 @@ final class Names implements Catalog {
             return rows.source().version().map(Fingerprint::digest);
         }
         ParsedQuery view = ((View) table).query();
-        List<Optional<String>> inputs = view.references().stream().map(this::version).toList();
-        List<Optional<Variable>> values = view.variables().keySet().stream().map(this::variable).toList();
-        return Optional.of(Fingerprint.digest(view.definition() + inputs + values)).filter(version -> view.isRepeatable() && inputs.stream().allMatch(Optional::isPresent));
+        List<Optional<String>> inputs =
+                view.references().stream().map(this::version).toList();
+        List<Optional<Variable>> values =
+                view.variables().keySet().stream().map(this::variable).toList();
+        return Optional.of(Fingerprint.digest(view.definition() + inputs + values))
+                .filter(version -> view.isRepeatable() && inputs.stream().allMatch(Optional::isPresent));
     }
 
     private Catalog at(Reference.AsOf asOf) {
-        return overriding(reference -> projectTable(reference).filter(name -> ((Reference.Table) reference).asOf().isEmpty()).map(name -> {
-            Reference.Table table = (Reference.Table) reference;
-            return tables.entry(name).filter(entry -> entry.content() instanceof Content.View).isPresent()
-                    ? new View(((View) resolve(table)).query(), at(asOf))
-                    : resolve(new Reference.Table(table.path(), Optional.of(asOf), table.location()));
-        }));
+        return overriding(reference -> projectTable(reference)
+                .filter(name -> ((Reference.Table) reference).asOf().isEmpty())
+                .map(name -> {
+                    Reference.Table table = (Reference.Table) reference;
+                    return tables.entry(name)
+                                    .filter(entry -> entry.content() instanceof Content.View)
+                                    .isPresent()
+                            ? new View(((View) resolve(table)).query(), at(asOf))
+                            : resolve(new Reference.Table(table.path(), Optional.of(asOf), table.location()));
+                }));
     }
 
     private Resolved table(Reference.Table reference) {
         Optional<TableName> own = projectTable(reference);
         if (own.isPresent()) {
-            return tables.unpublished(own.get()).filter(table -> reference.asOf().isEmpty()).map(table -> rebind(table.apply(session))).orElseGet(() -> published(reference, own.get()));
+            return tables.unpublished(own.get())
+                    .filter(table -> reference.asOf().isEmpty())
+                    .map(table -> rebind(table.apply(session)))
+                    .orElseGet(() -> published(reference, own.get()));
         }
         Optional<Grant> grant = Requirements.grantFor(reference, surroundings);
         if (grant.isEmpty()) {
-            return surroundings.lake().catalog().find(reference.path().get(0).toLowerCase(Locale.ROOT), lastTwo(reference))
+            return surroundings
+                    .lake()
+                    .catalog()
+                    .find(reference.path().get(0).toLowerCase(Locale.ROOT), lastTwo(reference))
                     .flatMap(entry -> stored(entry, reference))
-                    .orElseThrow(() -> new PenstockException(ErrorCode.NOT_FOUND, reference.identity() + " is not a table in that project's lake. Views are not shared."));
+                    .orElseThrow(() -> new PenstockException(
+                            ErrorCode.NOT_FOUND,
+                            reference.identity() + " is not a table in that project's lake. Views are not shared."));
         }
         refuseAsOf(reference);
-        return new Rows(connected.table(grant.get(), new TableName(reference.path().get(1), reference.path().get(2))));
+        return new Rows(connected.table(
+                grant.get(),
+                new TableName(reference.path().get(1), reference.path().get(2))));
     }
 
     private Resolved published(Reference.Table reference, TableName name) {
         CompiledModel model = project.models().get(name);
-        CatalogEntry entry = tables.entry(name).or(() -> Optional.ofNullable(model).flatMap(found -> found.directives().renamedFrom()).flatMap(tables::entry)).orElseThrow(() -> new PenstockException(
-                ErrorCode.NOT_FOUND, model == null ? notATable(reference, project.models().keySet()) : name + " has no table yet: its model has not run, or saved no rows."));
+        CatalogEntry entry = tables.entry(name)
+                .or(() -> Optional.ofNullable(model)
+                        .flatMap(found -> found.directives().renamedFrom())
+                        .flatMap(tables::entry))
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.NOT_FOUND,
+                        model == null
+                                ? notATable(reference, project.models().keySet())
+                                : name + " has no table yet: its model has not run, or saved no rows."));
         return stored(entry, reference).orElseGet(() -> {
             refuseAsOf(reference);
             if (entry.content() instanceof Content.View view) {
                 return new View(ParsedQuery.parse(session, view.sql(), Location.startOf(view.file())), this);
             }
-            return Optional.ofNullable(model).filter(found -> found.directives().target().isPresent()).flatMap(found -> connected.target(found.directives()).stored()).map(Rows::new)
-                    .orElseThrow(() -> new PenstockException(ErrorCode.NOT_FOUND, name + " was written to " + ((Content.Outside) entry.content()).target() + ", which is gone or is no longer its model's target."));
+            return Optional.ofNullable(model)
+                    .filter(found -> found.directives().target().isPresent())
+                    .flatMap(found -> connected.target(found.directives()).stored())
+                    .map(Rows::new)
+                    .orElseThrow(() -> new PenstockException(
+                            ErrorCode.NOT_FOUND,
+                            name + " was written to " + ((Content.Outside) entry.content()).target()
+                                    + ", which is gone or is no longer its model's target."));
         });
     }
 
     private Optional<Resolved> stored(CatalogEntry entry, Reference.Table reference) {
         Lake lake = surroundings.lake();
         return lake.open(entry)
-                .map(present -> reference.asOf().map(asOf -> new History(surroundings, entry, session).open(asOf)).orElse(present))
+                .map(present -> reference
+                        .asOf()
+                        .map(asOf -> new History(surroundings, entry, session).open(asOf))
+                        .orElse(present))
                 .map(table -> new Rows(table.source(session)));
     }
 
@@ -201,7 +262,10 @@ final class Names implements Catalog {
 
     private static void refuseAsOf(Reference.Table reference) {
         if (reference.asOf().isPresent()) {
-            throw new PenstockException(ErrorCode.NOT_SUPPORTED, "Only a table in the lake has a history, and " + String.join(".", reference.path()) + " is not one.");
+            throw new PenstockException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "Only a table in the lake has a history, and " + String.join(".", reference.path())
+                            + " is not one.");
         }
     }
 }

@@ -1,14 +1,15 @@
 package dev.penstock.load;
 
-import dev.penstock.lake.CatalogEntry;
-import dev.penstock.spi.Column;
-import dev.penstock.lake.Content;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import com.google.common.base.Strings;
 import dev.penstock.engine.Session;
-import java.util.function.Supplier;
+import dev.penstock.lake.CatalogEntry;
+import dev.penstock.lake.Content;
+import dev.penstock.spi.Column;
 import java.sql.Connection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A step that is ready to commit: what it will store in the catalog, if anything, and what to undo if it does not. */
 final class Outcome implements PreparedLoad {
@@ -22,11 +23,22 @@ final class Outcome implements PreparedLoad {
 
     record Publication(Content content, List<Column> columns, long rows, LoadState state) {}
 
-    Outcome(ModelStep step, List<FailingRows> samples, Supplier<LoadReport> report, Supplier<Publication> publish, Runnable discard) {
+    Outcome(
+            ModelStep step,
+            List<FailingRows> samples,
+            Supplier<LoadReport> report,
+            Supplier<Publication> publish,
+            Runnable discard) {
         this(step, false, samples, report, Optional.of(publish), discard);
     }
 
-    private Outcome(ModelStep step, boolean skipped, List<FailingRows> samples, Supplier<LoadReport> report, Optional<Supplier<Publication>> publish, Runnable discard) {
+    private Outcome(
+            ModelStep step,
+            boolean skipped,
+            List<FailingRows> samples,
+            Supplier<LoadReport> report,
+            Optional<Supplier<Publication>> publish,
+            Runnable discard) {
         this.step = step;
         this.skipped = skipped;
         this.samples = samples;
@@ -51,6 +63,11 @@ final class Outcome implements PreparedLoad {
     }
 
     @Override
+    public LoadReport report() {
+        return report.get();
+    }
+
+    @Override
     public List<FailingRows> samples() {
         return samples;
     }
@@ -58,8 +75,23 @@ final class Outcome implements PreparedLoad {
     @Override
     public LoadReport commit(Connection transaction) {
         publish.map(Supplier::get).ifPresent(table -> {
-            CatalogEntry entry = new CatalogEntry(step.folder(), step.compiled().name(), step.entry().map(CatalogEntry::revision).orElse(0L), table.content(), table.columns(), table.rows(), table.state().json(), step.now());
-            saved = step.surroundings().lake().catalog().commit(transaction, step.surroundings().project(), entry, step.options().runId());
+            CatalogEntry entry = new CatalogEntry(
+                    step.folder(),
+                    step.compiled().name(),
+                    step.entry().map(CatalogEntry::revision).orElse(0L),
+                    table.content(),
+                    table.columns(),
+                    table.rows(),
+                    table.state().json(),
+                    step.now());
+            saved = step.surroundings()
+                    .lake()
+                    .catalog()
+                    .commit(
+                            transaction,
+                            step.surroundings().project(),
+                            entry,
+                            Strings.emptyToNull(step.options().runId()));
         });
         return report.get();
     }

@@ -1,31 +1,32 @@
 package dev.penstock.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.penstock.engine.Casts;
-import dev.penstock.spi.Column;
-import dev.penstock.lake.Content;
-import dev.penstock.spi.DataType;
-import dev.penstock.model.Directives;
-import dev.penstock.spi.ErrorCode;
-import java.util.function.Function;
-import dev.penstock.spi.Json;
-import dev.penstock.model.Kind;
-import dev.penstock.lake.LakeTable;
-import dev.penstock.lake.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.penstock.spi.PenstockException;
-import dev.penstock.spi.Predicate;
-import dev.penstock.spi.Relation;
 import dev.penstock.engine.RelationSource;
 import dev.penstock.engine.Scans;
 import dev.penstock.engine.Session;
-import java.util.Set;
-import dev.penstock.spi.Source;
+import dev.penstock.lake.Content;
+import dev.penstock.lake.LakeTable;
+import dev.penstock.lake.Layout;
 import dev.penstock.lake.TableWrite;
-import dev.penstock.spi.Target;
-import static java.util.Objects.requireNonNull;
+import dev.penstock.model.Directives;
 import dev.penstock.model.Directives.LoadMode;
+import dev.penstock.model.Kind;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Json;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Predicate;
+import dev.penstock.spi.Relation;
+import dev.penstock.spi.Source;
+import dev.penstock.spi.Target;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A model's table or path behind a connection. Its state is in the marker that commits with its rows. */
 final class OutsideTarget implements LoadTarget {
@@ -48,13 +49,15 @@ final class OutsideTarget implements LoadTarget {
         this.abilities = Requirements.checkTarget(directives, step.surroundings());
         this.target = step.names().connected().target(directives);
         this.marker = target.marker();
-        this.marked = marker.map(found -> Json.MAPPER.readValue(found.state(), Marked.class)).filter(last -> step.isOwnState(last.state()));
+        this.marked = marker.map(found -> Json.MAPPER.readValue(found.state(), Marked.class))
+                .filter(last -> step.isOwnState(last.state()));
         this.table = target.stored();
     }
 
     /** The report of this very load, if an earlier attempt at it has committed. */
     Optional<LoadReport> alreadyLoaded() {
-        return marked.filter(last -> marker.orElseThrow().loadId().equals(step.loadId())).map(Marked::report);
+        return marked.filter(last -> marker.orElseThrow().loadId().equals(step.loadId()))
+                .map(Marked::report);
     }
 
     /** Throws if the table's being there, or not, is against the model's load mode. */
@@ -62,11 +65,19 @@ final class OutsideTarget implements LoadTarget {
         LoadMode mode = directives.loadMode().orElse(null);
         String problem = null;
         if (mode == LoadMode.APPEND_EXISTING) {
-            problem = table.isEmpty() ? " does not exist, and load_mode append_existing creates no table." : replacing ? " cannot have a full refresh, since load_mode append_existing only adds rows." : null;
-        } else if (mode == LoadMode.CREATE_AND_LOAD && table.isPresent() && !(state().created() && (directives.kind().keepsRows() || step.options().fullRefresh()))) {
+            problem = table.isEmpty()
+                    ? " does not exist, and load_mode append_existing creates no table."
+                    : replacing ? " cannot have a full refresh, since load_mode append_existing only adds rows." : null;
+        } else if (mode == LoadMode.CREATE_AND_LOAD
+                && table.isPresent()
+                && !(state().created()
+                        && (directives.kind().keepsRows() || step.options().fullRefresh()))) {
             problem = " already exists, and load_mode create_and_load only fills a new table.";
         } else if (replacing && table.isPresent() && !state().created() && mode != LoadMode.REPLACE) {
-            problem = " was not created by this model, so its rows are not replaced. " + (directives.kind().keepsRows() ? "Empty it there, then reset the model's cursor." : "To replace them, add load_mode: replace.");
+            problem = " was not created by this model, so its rows are not replaced. "
+                    + (directives.kind().keepsRows()
+                            ? "Empty it there, then reset the model's cursor."
+                            : "To replace them, add load_mode: replace.");
         }
         if (problem != null) {
             throw new PenstockException(ErrorCode.REJECTED, name + problem);
@@ -84,8 +95,15 @@ final class OutsideTarget implements LoadTarget {
 
     @Override
     public Optional<StoredRows> stored() {
-        List<String> deleteBy = directives.kind() == Kind.MERGE ? directives.uniqueKey() : List.of(NewFiles.FILE.name());
-        return table.map(source -> new StoredRows(step.session(), source, source.columns(), deleteBy.stream().flatMap(key -> Column.find(source.columns(), key).stream()).toList()));
+        List<String> deleteBy =
+                directives.kind() == Kind.MERGE ? directives.uniqueKey() : List.of(NewFiles.FILE.name());
+        return table.map(source -> new StoredRows(
+                step.session(),
+                source,
+                source.columns(),
+                deleteBy.stream()
+                        .flatMap(key -> Column.find(source.columns(), key).stream())
+                        .toList()));
     }
 
     @Override
@@ -99,15 +117,23 @@ final class OutsideTarget implements LoadTarget {
         List<Column> existing = table.map(Source::columns).orElse(List.of());
         return wanted.stream()
                 .map(column -> Column.find(existing, column.name())
-                        .filter(old -> !state().created() || old.type().equals(column.type()) || column.type() == DataType.Scalar.NULL)
-                        .orElseGet(() -> Column.find(existing, column.name()).orElse(column).withType(target.storedType(column))))
+                        .filter(old -> !state().created()
+                                || old.type().equals(column.type())
+                                || column.type() == DataType.Scalar.NULL)
+                        .orElseGet(() -> Column.find(existing, column.name())
+                                .orElse(column)
+                                .withType(target.storedType(column))))
                 .toList();
     }
 
     /** The type in which a batch's column would be read back, for setting it beside a stored one. */
     Column asStored(Column column) {
         Optional<Column> existing = table.flatMap(source -> Column.find(source.columns(), column.name()));
-        return column.type() == DataType.Scalar.NULL ? column : column.withType(existing.filter(old -> !state().created()).map(Column::type).orElseGet(() -> target.storedType(column)));
+        return column.type() == DataType.Scalar.NULL
+                ? column
+                : column.withType(existing.filter(old -> !state().created())
+                        .map(Column::type)
+                        .orElseGet(() -> target.storedType(column)));
     }
 
     @Override
@@ -118,19 +144,25 @@ final class OutsideTarget implements LoadTarget {
     @Override
     public Staged stage(Change change) {
         Session session = step.session();
-        boolean inspected = !step.compiled().checks().isEmpty() || step.options().mode() == LoadOptions.Mode.SANDBOX;
+        boolean inspected =
+                !step.compiled().checks().isEmpty() || step.options().mode() == LoadOptions.Mode.SANDBOX;
         Relation inserts = inspected ? session.materialize(change.inserts()) : change.inserts();
         Optional<Relation> deletes = change.deletes().filter(rows -> session.count(rows) > 0);
         if (deletes.isPresent() && !abilities.contains(Target.Ability.DELETE_BY_KEY)) {
-            throw new PenstockException(ErrorCode.NOT_SUPPORTED, "A file that was loaded has changed, and " + name + " cannot delete its earlier rows. Run the model with full_refresh.");
+            throw new PenstockException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "A file that was loaded has changed, and " + name
+                            + " cannot delete its earlier rows. Run the model with full_refresh.");
         }
-        Optional<StoredRows> staying = stored().filter(rows -> !change.replace()).map(rows -> deletes.map(rows::without).orElse(rows));
+        Optional<StoredRows> staying = stored().filter(rows -> !change.replace())
+                .map(rows -> deletes.map(rows::without).orElse(rows));
         return new Staged() {
             private Target.@Nullable Pending pending;
 
             @Override
             public Source table() {
-                return staying.<Source>map(rows -> new ChangedTable(rows, inserts)).orElse(new RelationSource(inserts));
+                return staying.<Source>map(rows -> new ChangedTable(rows, inserts))
+                        .orElse(new RelationSource(inserts));
             }
 
             @Override
@@ -141,27 +173,39 @@ final class OutsideTarget implements LoadTarget {
             @Override
             public Tally.Counts counts() {
                 if (pending != null) {
-                    return new Tally.Counts(pending.rowsBefore(), pending.rowsInserted(), pending.rowsAfter(), pending.bytesWritten());
+                    return new Tally.Counts(
+                            pending.rowsBefore(), pending.rowsInserted(), pending.rowsAfter(), pending.bytesWritten());
                 }
                 long written = inspected ? session.count(inserts) : 0;
                 if (step.options().mode() != LoadOptions.Mode.SANDBOX) {
                     return new Tally.Counts(rows(), written, rows() + written, 0);
                 }
                 Function<StoredRows, Long> size = rows -> session.count(rows.scan(List.of(), Predicate.ALWAYS));
-                return new Tally.Counts(stored().map(size).orElse(0L), written, staying.map(size).orElse(0L) + written, 0);
+                return new Tally.Counts(
+                        stored().map(size).orElse(0L),
+                        written,
+                        staying.map(size).orElse(0L) + written,
+                        0);
             }
 
             @Override
             public LakeTable keep() {
-                TableWrite copy = step.surroundings().lake().write(step.folder(), Optional.empty(), session, step.stagingFolder());
+                TableWrite copy = step.surroundings()
+                        .lake()
+                        .write(step.folder(), Optional.empty(), session, step.stagingFolder());
                 copy.replace(Scans.all(table(), session), Layout.NONE);
                 return copy.table();
             }
 
             @Override
             public void write() {
-                Optional<Relation> keys = deletes.map(rows -> stored().orElseThrow().keysOf(rows).distinct())
-                        .map(rows -> session.materialize(Casts.conform(rows, rows.columns().stream().map(key -> Column.require(inserts.columns(), key.name(), "unique_key")).toList())));
+                Optional<Relation> keys = deletes.map(
+                                rows -> stored().orElseThrow().keysOf(rows).distinct())
+                        .map(rows -> session.materialize(Casts.conform(
+                                rows,
+                                rows.columns().stream()
+                                        .map(key -> Column.require(inserts.columns(), key.name(), "unique_key"))
+                                        .toList())));
                 pending = target.write(OutsideTarget.this.write(change.replace(), inserts, keys));
             }
 
@@ -169,7 +213,8 @@ final class OutsideTarget implements LoadTarget {
             public Content commit(LoadState state, LoadReport report) {
                 try (Target.Pending committing = requireNonNull(pending)) {
                     pending = null;
-                    committing.commit(new Target.Marker(sequence() + 1, step.loadId(), Json.MAPPER.writeValueAsString(new Marked(state, report))));
+                    committing.commit(new Target.Marker(
+                            sequence() + 1, step.loadId(), Json.MAPPER.writeValueAsString(new Marked(state, report))));
                 }
                 return content();
             }
@@ -184,7 +229,12 @@ final class OutsideTarget implements LoadTarget {
     }
 
     private Target.Write write(boolean replace, Relation inserts, Optional<Relation> deletes) {
-        List<String> key = directives.kind() == Kind.MERGE ? directives.uniqueKey().stream().map(column -> Column.require(inserts.columns(), column, "unique_key").name()).toList() : List.of();
+        List<String> key = directives.kind() == Kind.MERGE
+                ? directives.uniqueKey().stream()
+                        .map(column -> Column.require(inserts.columns(), column, "unique_key")
+                                .name())
+                        .toList()
+                : List.of();
         return new Target.Write(replace, inserts, deletes, key, sequence());
     }
 

@@ -1,9 +1,10 @@
 package dev.penstock.load;
 
 import dev.penstock.spi.Column;
+import dev.penstock.spi.Relation;
 import java.util.List;
 import java.util.Optional;
-import dev.penstock.spi.Relation;
+
 /** {@code partition}: replaces every group that the batch holds. NULL is a group like any other. */
 final class PartitionRule {
     private PartitionRule() {}
@@ -11,7 +12,10 @@ final class PartitionRule {
     static Change apply(Arrival arrival) {
         List<Column> key = arrival.key();
         Relation groups = arrival.rows().select(key).distinct();
-        Optional<Relation> deletes = arrival.stored().map(stored -> arrival.session().materialize(Arrival.matching(stored.near(groups, key, key), true, groups, key).select(List.of(stored.identity()))));
+        Optional<Relation> deletes = arrival.stored()
+                .map(stored -> arrival.session()
+                        .materialize(Arrival.matching(stored.near(groups, key, key), true, groups, key)
+                                .select(List.of(stored.identity()))));
         return new Change(false, arrival.rows().select(arrival.columns()), deletes, Change.Effect.PLAIN);
     }
 }

@@ -1,19 +1,23 @@
 package dev.penstock.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.penstock.engine.Catalog;
+import dev.penstock.engine.Scans;
 import dev.penstock.lake.CatalogEntry;
 import dev.penstock.lake.Content;
-import dev.penstock.model.Directives;
-import dev.penstock.spi.ErrorCode;
-import dev.penstock.model.Kind;
 import dev.penstock.lake.LakeTable;
-import java.util.List;
+import dev.penstock.model.Directives;
+import dev.penstock.model.Kind;
 import dev.penstock.model.Model;
-import java.util.Optional;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Predicate;
-import dev.penstock.engine.Scans;
-import static java.util.Objects.requireNonNull;
+import dev.penstock.spi.Relation;
+import java.util.List;
+import java.util.Optional;
+
 /** The one path of every model, whatever its language, executor and target: plan, produce, apply, check, commit. */
 final class Pipeline {
     static final String UNCHANGED = "Its definition, variables and inputs are unchanged.";
@@ -38,17 +42,22 @@ final class Pipeline {
         if (step.entry().isEmpty() || last.loadedAt() == null) {
             return Optional.of("This is its first load.");
         }
-        return step.entry().filter(entry -> !entry.name().equals(step.compiled().name())).map(entry -> "It was renamed from " + entry.name() + ".").or(() -> fingerprint.changeFrom(last.fingerprint()));
+        return step.entry()
+                .filter(entry -> !entry.name().equals(step.compiled().name()))
+                .map(entry -> "It was renamed from " + entry.name() + ".")
+                .or(() -> fingerprint.changeFrom(last.fingerprint()));
     }
 
     PreparedLoad prepare() {
         tally.begin("plan");
-        step.refuseIntervalInBackfill(model.variables());
+        if (options.backfill()) {
+            model.checkBackfill();
+        }
         step.entry().filter(entry -> !options.fullRefresh()).ifPresent(this::refuseToDiscard);
         if (model.directives().kind() == Kind.VIEW) {
             return new ViewLoad(step).prepare();
         }
-        LoadTarget target = model.directives().target().isPresent() ? new OutsideTarget(step) : new LakeTarget(step);
+        LoadTarget target = openTarget();
         Shaping shaping = new Shaping(step, target);
         step.continueFrom(shaping.earlier());
         tally.count(Tally.Counts.unchanged(target.rows()));
@@ -63,7 +72,8 @@ final class Pipeline {
         }
         Fingerprint fingerprint = Fingerprint.of(model, step.names());
         Optional<String> reason = reasonToRun(step, shaping.earlier(), fingerprint);
-        if (reason.isEmpty() || step.newFiles().filter(files -> files.count() == 0).isPresent()) {
+        if (reason.isEmpty()
+                || step.newFiles().filter(files -> files.count() == 0).isPresent()) {
             return Outcome.skipped(step, step.newFiles().isPresent() ? "No file is new or changed." : UNCHANGED);
         }
         tally.reason = reason.get();
@@ -72,8 +82,36 @@ final class Pipeline {
         }
         tally.begin("produce");
         Batch batch = model.executor().produce(step);
-        Optional<Batch.Rows> rows = batch instanceof Batch.Rows produced ? Optional.of(produced) : batch instanceof Batch.Empty ? shaping.emptyBatch() : Optional.empty();
-        return rows.map(found -> load(target, shaping, shaping.change(found), fingerprint)).orElseGet(() -> Outcome.unpublished(step, List.of()));
+        Optional<Batch.Rows> rows = batch instanceof Batch.Rows produced
+                ? Optional.of(produced)
+                : batch instanceof Batch.Empty ? shaping.emptyBatch() : Optional.empty();
+        return rows.map(found -> load(target, shaping, shaping.change(found), fingerprint))
+                .orElseGet(() -> Outcome.unpublished(step, List.of()));
+    }
+
+    /** A load of no rows that only moves the cursor, or forgets it. */
+    PreparedLoad moveCursor(Optional<String> value) {
+        LoadTarget target = openTarget();
+        List<Column> columns = target.stored()
+                .orElseThrow(() -> new PenstockException(ErrorCode.NOT_FOUND, model.name() + " has no table yet."))
+                .columns();
+        step.continueFrom(target.state());
+        Cursor cursor = step.cursor()
+                .orElseThrow(() -> new PenstockException(ErrorCode.INVALID_REQUEST, model.name() + " has no cursor."));
+        LoadState state = target.state()
+                .withCursor(value.map(text -> cursor.at(text, columns, step.session()))
+                        .orElse(null));
+        tally.columns = LakeTable.visible(columns);
+        tally.cursor = state.cursorValue();
+        return publish(
+                target.stage(new Change(false, Relation.empty(columns), Optional.empty(), Change.Effect.PLAIN)),
+                columns,
+                state,
+                List.of());
+    }
+
+    private LoadTarget openTarget() {
+        return model.directives().target().isPresent() ? new OutsideTarget(step) : new LakeTarget(step);
     }
 
     private PreparedLoad load(LoadTarget target, Shaping shaping, Change change, Fingerprint fingerprint) {
@@ -85,17 +123,28 @@ final class Pipeline {
         Checker checker = new Checker(step);
         if (!model.checks().isEmpty()) {
             Fingerprint last = shaping.earlier().fingerprint();
-            checker.check(new Catalog.Rows(staged.table()), staged.added().filter(rows -> last != null && last.definition().equals(model.definition())));
+            checker.check(
+                    new Catalog.Rows(staged.table()),
+                    staged.added()
+                            .filter(rows -> last != null && last.definition().equals(model.definition())));
         }
         LoadState state = shaping.nextState(fingerprint);
         tally.cursor = state.cursorValue();
         if (options.mode() == LoadOptions.Mode.SANDBOX) {
             LakeTable kept = staged.keep();
             step.workspace().tables().keepUnpublished(model.name(), session -> new Catalog.Rows(kept.source(session)));
-            tally.difference = Differences.between(step, target.stored().map(rows -> rows.materialize(LakeTable.visible(rows.columns()), Predicate.ALWAYS)), Scans.all(kept.source(step.session()), step.session()));
+            tally.difference = Differences.between(
+                    step,
+                    target.stored().map(rows -> rows.materialize(LakeTable.visible(rows.columns()), Predicate.ALWAYS)),
+                    Scans.all(kept.source(step.session()), step.session()));
             return Outcome.unpublished(step, checker.samples());
         }
         tally.begin(target instanceof OutsideTarget ? "apply" : "commit");
+        return publish(staged, change.inserts().columns(), state, checker.samples());
+    }
+
+    private PreparedLoad publish(
+            LoadTarget.Staged staged, List<Column> columns, LoadState state, List<FailingRows> samples) {
         try {
             staged.write();
         } catch (RuntimeException e) {
@@ -105,21 +154,39 @@ final class Pipeline {
         Tally.Counts counts = staged.counts();
         tally.count(counts);
         tally.begin("commit");
-        return new Outcome(step, checker.samples(), tally::report, () -> new Outcome.Publication(staged.commit(state, tally.report()), change.inserts().columns(), counts.after(), state), staged::discard);
+        return new Outcome(
+                step,
+                samples,
+                tally::report,
+                () -> new Outcome.Publication(staged.commit(state, tally.report()), columns, counts.after(), state),
+                staged::discard);
     }
 
     /** The target committed, and the server died before it could record that. Only the record is left to do. */
     private PreparedLoad recover(OutsideTarget target, LoadReport report) {
         step.session().log().info("An earlier attempt had already loaded these rows.");
-        return new Outcome(step, List.of(), () -> report, () -> new Outcome.Publication(target.content(), requireNonNull(report.columns()), report.rowsAfter(), target.state()), () -> {});
+        return new Outcome(
+                step,
+                List.of(),
+                () -> report,
+                () -> new Outcome.Publication(
+                        target.content(), requireNonNull(report.columns()), report.rowsAfter(), target.state()),
+                () -> {});
     }
 
     /** Rows that built up over many loads may exist nowhere else, so an edit alone never discards them. */
     private void refuseToDiscard(CatalogEntry entry) {
         Directives directives = model.directives();
         boolean discards = !directives.kind().keepsRows() || directives.target().isPresent();
-        if (discards && entry.content() instanceof Content.Stored && entry.rows() > 0 && LoadState.parse(entry.state()).keepsRows()) {
-            throw new PenstockException(ErrorCode.REJECTED, model.model().location(), "%s has %s in the lake that its new kind or target would discard. If that is meant, run it with full_refresh.".formatted(model.name(), Tally.rows(entry.rows())));
+        if (discards
+                && entry.content() instanceof Content.Stored
+                && entry.rows() > 0
+                && LoadState.parse(entry.state()).keepsRows()) {
+            throw new PenstockException(
+                    ErrorCode.REJECTED,
+                    model.model().location(),
+                    "%s has %s in the lake that its new kind or target would discard. If that is meant, run it with full_refresh."
+                            .formatted(model.name(), Tally.rows(entry.rows())));
         }
     }
 

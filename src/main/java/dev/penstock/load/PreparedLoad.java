@@ -11,6 +11,9 @@ public interface PreparedLoad extends AutoCloseable {
     /** Whether nothing had changed, so that the step counts as skipped. */
     boolean skipped();
 
+    /** The report so far. */
+    LoadReport report();
+
     /** Rows that failed a warning. */
     List<FailingRows> samples();
 

@@ -1,46 +1,48 @@
 package dev.penstock.load;
 
-import dev.penstock.spi.Adapters;
-import java.util.ArrayList;
-import dev.penstock.engine.BoundQuery;
-import dev.penstock.spi.Cancellation;
-import java.util.Collections;
-import dev.penstock.spi.Column;
-import dev.penstock.model.Directive;
-import dev.penstock.model.Directives;
-import dev.penstock.engine.Engine;
-import dev.penstock.spi.ErrorCode;
-import dev.penstock.model.Graph;
-import java.util.HashMap;
-import java.util.HashSet;
-import com.google.common.hash.Hashing;
-import java.time.Instant;
-import dev.penstock.spi.InvalidProjectException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.penstock.spi.Location;
-import dev.penstock.model.Manifest;
-import java.util.Map;
-import java.util.regex.Matcher;
-import dev.penstock.model.Model;
-import dev.penstock.model.ModelReader;
-import java.util.Optional;
-import dev.penstock.engine.ParsedQuery;
-import java.util.regex.Pattern;
-import dev.penstock.spi.PenstockException;
-import dev.penstock.spi.Problem;
-import dev.penstock.model.ProjectFiles;
-import dev.penstock.engine.Reference;
-import dev.penstock.engine.Session;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import dev.penstock.spi.TableName;
-import java.util.TreeSet;
-import dev.penstock.model.Written;
-import static java.util.stream.Collectors.joining;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.hash.Hashing;
+import dev.penstock.engine.BoundQuery;
+import dev.penstock.engine.Engine;
+import dev.penstock.engine.ParsedQuery;
+import dev.penstock.engine.Reference;
+import dev.penstock.engine.Session;
+import dev.penstock.model.Directive;
+import dev.penstock.model.Directives;
+import dev.penstock.model.Graph;
+import dev.penstock.model.Manifest;
+import dev.penstock.model.Model;
+import dev.penstock.model.ModelReader;
+import dev.penstock.model.ProjectFiles;
+import dev.penstock.model.Written;
+import dev.penstock.spi.Adapters;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.InvalidProjectException;
+import dev.penstock.spi.Location;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Problem;
+import dev.penstock.spi.TableName;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /** Turns a project's files into models and their graph, and finds everything that is wrong with them in one pass. */
 public final class ProjectCompiler {
     private static final Pattern DECLARATION = Pattern.compile("(\"(?:[^\"]|\"\")++\"|\\S+?):?\\s+(.+)");
@@ -63,12 +65,18 @@ public final class ProjectCompiler {
     }
 
     private CompiledProject compile() {
-        Manifest manifest = attempt(Location.startOf(Manifest.FILE), () -> Manifest.read(files)).orElse(Manifest.EMPTY);
+        Manifest manifest = attempt(Location.startOf(Manifest.FILE), () -> Manifest.read(files))
+                .orElse(Manifest.EMPTY);
         Map<TableName, Optional<Model>> read = ModelReader.read(files, problems);
         Map<TableName, CompiledModel> models = new LinkedHashMap<>();
-        read.values().stream().flatMap(Optional::stream).forEach(model -> attempt(model.location(), () -> compile(model)).ifPresent(compiled -> models.put(model.name(), compiled)));
+        read.values().stream()
+                .flatMap(Optional::stream)
+                .forEach(model -> attempt(model.location(), () -> compile(model))
+                        .ifPresent(compiled -> models.put(model.name(), compiled)));
         Map<TableName, Set<TableName>> parents = new HashMap<>();
-        read.keySet().forEach(name -> parents.put(name, models.containsKey(name) ? parentsOf(models.get(name), read.keySet()) : Set.of()));
+        read.keySet()
+                .forEach(name -> parents.put(
+                        name, models.containsKey(name) ? parentsOf(models.get(name), read.keySet()) : Set.of()));
         Graph graph = new Graph(parents);
         graph.cycles().forEach(cycle -> reportCycle(requireNonNull(models.get(cycle.get(0))), cycle));
         checkRenames(models);
@@ -77,22 +85,47 @@ public final class ProjectCompiler {
 
     private CompiledModel compile(Model model) {
         Directives directives = model.directives();
-        List<Column> declared = directives.all(Directive.COLUMN).stream().flatMap(column -> attempt(column.location(), () -> declaration(column)).stream()).toList();
-        List<Check> checks = Stream.of(Directive.CONSTRAINT, Directive.AUDIT, Directive.WARNING)
-                .flatMap(kind -> directives.all(kind).stream().flatMap(check -> attempt(check.location(), () -> CheckReader.read(kind, check, planner)).stream()))
+        List<Column> declared = directives.all(Directive.COLUMN).stream()
+                .flatMap(column -> attempt(column.location(), () -> declaration(column)).stream())
                 .toList();
-        Optional<ParsedQuery> deleteWhen = directives.find(Directive.DELETE_WHEN).flatMap(condition -> attempt(condition.location(), () -> MergeRule.parseDeleteWhen(condition, planner)));
-        directives.find(Directive.LOOKBACK).ifPresent(lookback -> attempt(lookback.location(), () -> Lookback.parse(lookback)));
-        Executor executor = Adapters.all(Executor.class).stream().filter(candidate -> candidate.handles(model)).findFirst()
-                .orElseThrow(() -> new PenstockException(ErrorCode.NOT_SUPPORTED, directives.find(Directive.EXECUTOR).map(Written::location).orElse(model.location()), "No installed executor can run this model. Without an executor directive, SQL runs on the embedded engine."));
+        List<Check> checks = Stream.of(Directive.CONSTRAINT, Directive.AUDIT, Directive.WARNING)
+                .flatMap(kind -> directives.all(kind).stream()
+                        .flatMap(check ->
+                                attempt(check.location(), () -> CheckReader.read(kind, check, planner)).stream()))
+                .toList();
+        Optional<ParsedQuery> deleteWhen = directives
+                .find(Directive.DELETE_WHEN)
+                .flatMap(condition ->
+                        attempt(condition.location(), () -> MergeRule.parseDeleteWhen(condition, planner)));
+        directives
+                .find(Directive.LOOKBACK)
+                .ifPresent(lookback -> attempt(lookback.location(), () -> Lookback.parse(lookback)));
+        Executor executor = Adapters.all(Executor.class).stream()
+                .filter(candidate -> candidate.handles(model))
+                .findFirst()
+                .orElseThrow(
+                        () -> new PenstockException(
+                                ErrorCode.NOT_SUPPORTED,
+                                directives
+                                        .find(Directive.EXECUTOR)
+                                        .map(Written::location)
+                                        .orElse(model.location()),
+                                "No installed executor can run this model. Without an executor directive, SQL runs on the embedded engine."));
         Analysis analysis = executor.analyze(model, files, planner);
         List<Reference> references = new ArrayList<>(analysis.references());
         // A script may read what it stored before, and a check the table that it guards.
         references.removeIf(reference -> !model.isSql() && isOwn(reference, model));
-        checks.forEach(check -> check.query().references().stream().filter(reference -> !isOwn(reference, model)).forEach(reference -> references.add(placed(reference, check.written()))));
-        deleteWhen.ifPresent(query -> query.references().stream().filter(reference -> !isOwn(reference, model)).forEach(references::add));
-        String definition = Hashing.sha256().hashString(directives.definition() + "\n" + analysis.definition(), UTF_8).toString();
-        return new CompiledModel(model, executor, analysis, declared, checks, deleteWhen, List.copyOf(references), definition);
+        checks.forEach(check -> check.query().references().stream()
+                .filter(reference -> !isOwn(reference, model))
+                .forEach(reference -> references.add(placed(reference, check.written()))));
+        deleteWhen.ifPresent(query -> query.references().stream()
+                .filter(reference -> !isOwn(reference, model))
+                .forEach(references::add));
+        String definition = Hashing.sha256()
+                .hashString(directives.definition() + "\n" + analysis.definition(), UTF_8)
+                .toString();
+        return new CompiledModel(
+                model, executor, analysis, declared, checks, deleteWhen, List.copyOf(references), definition);
     }
 
     private Column declaration(Written column) {
@@ -100,7 +133,14 @@ public final class ProjectCompiler {
         if (!parts.matches()) {
             throw column.error("Write a column's name and its type, such as amount DECIMAL(18, 2).");
         }
-        List<Column> typed = Fragments.at(column, () -> new BoundQuery(planner, Fragments.parse("SELECT CAST(NULL AS " + parts.group(2) + "\n)", column, planner), Fragments.NO_TABLES, Instant.EPOCH).describe());
+        List<Column> typed = Fragments.at(
+                column,
+                () -> new BoundQuery(
+                                planner,
+                                Fragments.parse("SELECT CAST(NULL AS " + parts.group(2) + "\n)", column, planner),
+                                Fragments.NO_TABLES,
+                                Instant.EPOCH)
+                        .describe());
         return new Column(Written.unquote(parts.group(1)), typed.get(0).type());
     }
 
@@ -120,26 +160,45 @@ public final class ProjectCompiler {
 
     private void reportCycle(CompiledModel first, List<TableName> cycle) {
         TableName next = cycle.get(1 % cycle.size());
-        Location place = first.references().stream().filter(reference -> Names.projectTable(reference).equals(Optional.of(next))).findFirst().orElseThrow().location();
-        problems.add(Problem.at(place, "These models read each other in a cycle: " + cycle.stream().map(TableName::toString).collect(joining(" -> ")) + " -> " + cycle.get(0) + "."));
+        Location place = first.references().stream()
+                .filter(reference -> Names.projectTable(reference).equals(Optional.of(next)))
+                .findFirst()
+                .orElseThrow()
+                .location();
+        problems.add(Problem.at(
+                place,
+                "These models read each other in a cycle: "
+                        + cycle.stream().map(TableName::toString).collect(joining(" -> ")) + " -> " + cycle.get(0)
+                        + "."));
     }
 
     private void checkRenames(Map<TableName, CompiledModel> models) {
         Set<TableName> taken = new HashSet<>(models.keySet());
         for (CompiledModel model : models.values()) {
-            model.directives().renamedFrom().filter(old -> !taken.add(old)).ifPresent(old -> problems.add(Problem.at(
-                    model.directives().all(Directive.RENAMED_FROM).get(0).location(), "The table " + old + " already belongs to a model.")));
+            model.directives()
+                    .renamedFrom()
+                    .filter(old -> !taken.add(old))
+                    .ifPresent(old -> problems.add(Problem.at(
+                            model.directives()
+                                    .all(Directive.RENAMED_FROM)
+                                    .get(0)
+                                    .location(),
+                            "The table " + old + " already belongs to a model.")));
         }
     }
 
     private static boolean isOwn(Reference reference, Model model) {
-        return Fragments.isPlaceholder(reference) || Names.projectTable(reference).equals(Optional.of(model.name()));
+        return Fragments.isPlaceholder(reference)
+                || Names.projectTable(reference).equals(Optional.of(model.name()));
     }
 
     private static Reference placed(Reference reference, Written directive) {
         return reference instanceof Reference.Call call
                 ? new Reference.Call(call.function(), call.arguments(), call.options(), directive.location())
-                : new Reference.Table(((Reference.Table) reference).path(), ((Reference.Table) reference).asOf(), directive.location());
+                : new Reference.Table(
+                        ((Reference.Table) reference).path(),
+                        ((Reference.Table) reference).asOf(),
+                        directive.location());
     }
 
     private <T> Optional<T> attempt(Location place, Supplier<T> action) {

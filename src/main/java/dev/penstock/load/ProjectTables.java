@@ -1,16 +1,17 @@
 package dev.penstock.load;
 
+import com.google.common.collect.Maps;
 import dev.penstock.engine.Catalog;
+import dev.penstock.engine.Session;
 import dev.penstock.lake.CatalogEntry;
+import dev.penstock.spi.TableName;
 import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Map;
-import com.google.common.collect.Maps;
 import java.util.Optional;
-import dev.penstock.engine.Session;
-import dev.penstock.spi.TableName;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
 /** A project's tables as one run or query knows them: the catalog's, under those that a sandbox or a dry run has made. */
 final class ProjectTables {
     private final Surroundings surroundings;
@@ -23,7 +24,8 @@ final class ProjectTables {
 
     /** Reads these tables' entries anew, as of one moment. */
     void refresh(Collection<TableName> names) {
-        Map<TableName, CatalogEntry> found = Maps.uniqueIndex(surroundings.lake().catalog().find(surroundings.project(), names), CatalogEntry::name);
+        Map<TableName, CatalogEntry> found =
+                Maps.uniqueIndex(surroundings.lake().catalog().find(surroundings.project(), names), CatalogEntry::name);
         names.forEach(name -> entries.put(name, Optional.ofNullable(found.get(name))));
     }
 

@@ -1,15 +1,16 @@
 package dev.penstock.load;
 
 import dev.penstock.engine.BoundQuery;
-import java.time.Instant;
-import dev.penstock.spi.Location;
-import java.util.Map;
-import java.util.Optional;
 import dev.penstock.engine.ParsedQuery;
 import dev.penstock.engine.Reference;
 import dev.penstock.engine.Session;
+import dev.penstock.spi.Location;
 import dev.penstock.spi.Sql;
 import dev.penstock.spi.TableName;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+
 /** Binds users' queries to a project's published tables and its connections. The caller must have a hold on the lake. */
 public final class Queries {
     private final Session session;
@@ -19,13 +20,16 @@ public final class Queries {
     public Queries(Surroundings surroundings, CompiledProject project, Session session) {
         this.session = session;
         this.tables = new ProjectTables(surroundings);
-        this.names = new Names(surroundings, project, tables, new Variables(surroundings, project.manifest(), Map.of()), session);
+        this.names = new Names(
+                surroundings, project, tables, new Variables(surroundings, project.manifest(), Map.of()), session);
     }
 
     /** The time, if there is one, applies to each of the project's tables that has no {@code AT} clause of its own. */
     public BoundQuery bind(String sql, Rights rights, Optional<Reference.AsOf> asOf) {
         ParsedQuery query = ParsedQuery.parse(session, sql, Location.startOf(""));
-        tables.refresh(query.references().stream().flatMap(reference -> Names.projectTable(reference).stream()).toList());
+        tables.refresh(query.references().stream()
+                .flatMap(reference -> Names.projectTable(reference).stream())
+                .toList());
         return new BoundQuery(session, query, names.limitedTo(rights, asOf), Instant.now());
     }
 

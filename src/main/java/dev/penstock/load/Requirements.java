@@ -1,26 +1,26 @@
 package dev.penstock.load;
 
-import java.util.ArrayList;
+import dev.penstock.engine.Reference;
 import dev.penstock.model.Destination;
 import dev.penstock.model.Directive;
 import dev.penstock.model.Directives;
-import dev.penstock.spi.ErrorCode;
-import java.util.function.Function;
-import dev.penstock.spi.Grant;
-import java.util.HashMap;
 import dev.penstock.model.Kind;
-import java.util.List;
-import java.util.Locale;
+import dev.penstock.spi.Connector.Capability;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Grant;
 import dev.penstock.spi.Location;
-import java.util.Map;
-import java.util.Optional;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Problem;
-import dev.penstock.engine.Reference;
-import java.util.Set;
 import dev.penstock.spi.TableName;
-import dev.penstock.spi.Connector.Capability;
 import dev.penstock.spi.Target.Ability;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 
 /** Whether a project has been granted what its models need, and whether their targets can do what their kinds ask. */
 public final class Requirements {
@@ -30,14 +30,18 @@ public final class Requirements {
         List<Problem> problems = new ArrayList<>();
         Map<String, TableName> writers = new HashMap<>();
         for (CompiledModel model : project.models().values()) {
-            model.references().forEach(reference -> attempt(problems, reference.location(), () -> grantFor(reference, surroundings)));
-            model.directives().find(Directive.TARGET).ifPresent(target -> attempt(problems, target.location(), () -> {
-                TableName other = writers.put(targetName(model, surroundings), model.name());
-                checkTarget(model.directives(), surroundings);
-                if (other != null) {
-                    throw target.error(other + " writes this target too. A target belongs to one model.");
-                }
-            }));
+            model.references()
+                    .forEach(reference ->
+                            attempt(problems, reference.location(), () -> grantFor(reference, surroundings)));
+            model.directives()
+                    .find(Directive.TARGET)
+                    .ifPresent(target -> attempt(problems, target.location(), () -> {
+                        TableName other = writers.put(targetName(model, surroundings), model.name());
+                        checkTarget(model.directives(), surroundings);
+                        if (other != null) {
+                            throw target.error(other + " writes this target too. A target belongs to one model.");
+                        }
+                    }));
         }
         return problems;
     }
@@ -52,7 +56,9 @@ public final class Requirements {
             return Optional.empty();
         }
         if (table.path().size() != 3) {
-            throw new PenstockException(ErrorCode.INVALID_SQL, table.identity() + " has too many parts. Write schema.table or connection.schema.table.");
+            throw new PenstockException(
+                    ErrorCode.INVALID_SQL,
+                    table.identity() + " has too many parts. Write schema.table or connection.schema.table.");
         }
         String owner = table.path().get(0).toLowerCase(Locale.ROOT);
         Function<TableName, Boolean> shared = surroundings.shared().get(owner);
@@ -60,7 +66,10 @@ public final class Requirements {
             return Optional.of(surroundings.connection(table.path().get(0), Capability.READ_TABLES));
         }
         if (!shared.apply(Names.lastTwo(table))) {
-            throw new PenstockException(ErrorCode.FORBIDDEN, "The project " + owner + " does not share " + Names.lastTwo(table) + " with " + surroundings.project() + ".");
+            throw new PenstockException(
+                    ErrorCode.FORBIDDEN,
+                    "The project " + owner + " does not share " + Names.lastTwo(table) + " with "
+                            + surroundings.project() + ".");
         }
         return Optional.empty();
     }
@@ -68,22 +77,43 @@ public final class Requirements {
     /** A name for a model's outside target that is the same in every project. */
     static String targetName(CompiledModel model, Surroundings surroundings) {
         Destination destination = model.directives().target().orElseThrow();
-        String connection = Optional.ofNullable(surroundings.connections().get(destination.connection().toLowerCase(Locale.ROOT))).map(Grant::id).orElse(destination.connection());
-        return (connection + destination.toString().substring(destination.connection().length())).toLowerCase(Locale.ROOT);
+        String connection = Optional.ofNullable(
+                        surroundings.connections().get(destination.connection().toLowerCase(Locale.ROOT)))
+                .map(Grant::id)
+                .orElse(destination.connection());
+        return (connection
+                        + destination
+                                .toString()
+                                .substring(destination.connection().length()))
+                .toLowerCase(Locale.ROOT);
     }
 
     /** Throws unless the project may write the model's target in the way of its kind, and gives the target's abilities. */
     static Set<Ability> checkTarget(Directives directives, Surroundings surroundings) {
         Destination destination = directives.target().orElseThrow();
         boolean table = destination instanceof Destination.Table;
-        Grant grant = surroundings.connection(destination.connection(), table ? Capability.WRITE_TABLES : Capability.FILES);
+        Grant grant =
+                surroundings.connection(destination.connection(), table ? Capability.WRITE_TABLES : Capability.FILES);
         if (!grant.writable()) {
-            throw new PenstockException(ErrorCode.FORBIDDEN, "The connection " + grant.name() + " is read-only for this project. An admin can make it writable.");
+            throw new PenstockException(
+                    ErrorCode.FORBIDDEN,
+                    "The connection " + grant.name()
+                            + " is read-only for this project. An admin can make it writable.");
         }
-        Set<Ability> abilities = table ? grant.connector().describe().abilities() : Connected.formatOf(directives).abilities();
-        boolean appends = directives.kind() == Kind.APPEND || directives.loadMode().equals(Optional.of(Directives.LoadMode.APPEND_EXISTING));
-        if (!abilities.contains(directives.kind() == Kind.MERGE ? Ability.DELETE_BY_KEY : appends ? Ability.APPEND : Ability.REPLACE)) {
-            throw new PenstockException(ErrorCode.NOT_SUPPORTED, "A " + (table ? grant.connector().describe().type() : Connected.formatOf(directives).name()) + " target cannot take a model of kind " + directives.kind() + ".");
+        Set<Ability> abilities = table
+                ? grant.connector().describe().abilities()
+                : Connected.formatOf(directives).abilities();
+        boolean appends = directives.kind() == Kind.APPEND
+                || directives.loadMode().equals(Optional.of(Directives.LoadMode.APPEND_EXISTING));
+        if (!abilities.contains(
+                directives.kind() == Kind.MERGE ? Ability.DELETE_BY_KEY : appends ? Ability.APPEND : Ability.REPLACE)) {
+            throw new PenstockException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "A "
+                            + (table
+                                    ? grant.connector().describe().type()
+                                    : Connected.formatOf(directives).name()) + " target cannot take a model of kind "
+                            + directives.kind() + ".");
         }
         return abilities;
     }

@@ -1,7 +1,8 @@
 package dev.penstock.load;
 
-import java.util.function.Consumer;
 import dev.penstock.spi.TableName;
+import java.util.function.Consumer;
+
 /**
  * What the author of a query may read of all that the project can. A model may read all of it.
  *

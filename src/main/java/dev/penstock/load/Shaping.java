@@ -2,22 +2,23 @@ package dev.penstock.load;
 
 import dev.penstock.engine.Casts;
 import dev.penstock.engine.Catalog;
-import java.util.stream.Collectors;
-import dev.penstock.spi.Column;
+import dev.penstock.engine.RelationSource;
+import dev.penstock.engine.Session;
+import dev.penstock.lake.LakeTable;
 import dev.penstock.model.Directive;
 import dev.penstock.model.Directives;
 import dev.penstock.model.Kind;
-import dev.penstock.lake.LakeTable;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.penstock.spi.Column;
 import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Relation;
-import dev.penstock.engine.RelationSource;
-import dev.penstock.engine.Session;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Decides what a batch does to its table: the columns, the rows that come and go, and the state for the next load. */
 final class Shaping {
     private final ModelStep step;
@@ -54,7 +55,9 @@ final class Shaping {
     /** A batch with no rows and the stored columns, if there is a table to take them from. */
     Optional<Batch.Rows> emptyBatch() {
         return target.stored()
-                .map(rows -> LakeTable.visible(rows.columns()).stream().filter(column -> directives.kind() != Kind.SCD2 || !HistoryRule.COLUMNS.contains(column)).toList())
+                .map(rows -> LakeTable.visible(rows.columns()).stream()
+                        .filter(column -> directives.kind() != Kind.SCD2 || !HistoryRule.COLUMNS.contains(column))
+                        .toList())
                 .map(columns -> new Batch.Rows(Relation.empty(columns), true));
     }
 
@@ -64,15 +67,22 @@ final class Shaping {
         List<Column> arriving = arriving(batch);
         step.key(arriving);
         step.cursor().ifPresent(found -> found.column(arriving));
-        List<Column> comparable = target instanceof OutsideTarget outside && stored.isPresent() ? arriving.stream().map(outside::asStored).toList() : arriving;
-        List<Column> columns = target.fit(stored.map(rows -> ColumnRule.evolve(rows.columns(), comparable, step.compiled().declared(), batch.scripted())).orElse(arriving));
+        List<Column> comparable = target instanceof OutsideTarget outside && stored.isPresent()
+                ? arriving.stream().map(outside::asStored).toList()
+                : arriving;
+        List<Column> columns = target.fit(stored.map(rows -> ColumnRule.evolve(
+                        rows.columns(), comparable, step.compiled().declared(), batch.scripted()))
+                .orElse(arriving));
         Tally tally = step.tally();
         tally.schemaChanges.addAll(batch.changes());
-        target.stored().ifPresent(rows -> tally.schemaChanges.addAll(ColumnRule.changes(rows.columns(), columns, arriving)));
+        target.stored()
+                .ifPresent(rows -> tally.schemaChanges.addAll(ColumnRule.changes(rows.columns(), columns, arriving)));
         tally.columns = LakeTable.visible(columns);
         sparse = stored.map(rows -> columns.stream()
                         .map(Column::name)
-                        .filter(name -> earlier.sparse().contains(name) || Column.find(rows.columns(), name).isEmpty() || Column.find(arriving, name).isEmpty())
+                        .filter(name -> earlier.sparse().contains(name)
+                                || Column.find(rows.columns(), name).isEmpty()
+                                || Column.find(arriving, name).isEmpty())
                         .collect(Collectors.toSet()))
                 .orElse(Set.of());
         return columns;
@@ -96,19 +106,40 @@ final class Shaping {
         Map<String, String> files = step.newFiles().map(NewFiles::afterLoad).orElse(earlier.files());
         boolean created = target.stored().isEmpty() || target.state().created();
         // After a backfill the next ordinary run has its own rows to fetch, whatever has changed.
-        return new LoadState(step.owner(), created, directives.kind().keepsRows(), step.options().backfill() ? null : fingerprint, replace && step.cursor().isEmpty() ? null : cursor, files, sparse, step.now());
+        return new LoadState(
+                step.owner(),
+                created,
+                directives.kind().keepsRows(),
+                step.options().backfill() ? null : fingerprint,
+                replace && step.cursor().isEmpty() ? null : cursor,
+                files,
+                sparse,
+                step.now());
     }
 
     private Change byRule(Batch.Rows batch, List<Column> columns) {
         Relation produced = batch.relation();
-        Relation raw = session.materialize(produced.columns().contains(Arrival.ORDER) ? produced : produced.with(Arrival.ORDER, batch.scripted() ? "row_number() OVER ()" : "0::BIGINT"));
-        Relation rows = typed(batch, raw, Stream.concat(columns.stream(), Stream.of(Arrival.ORDER)).toList());
-        step.cursor().ifPresent(found -> cursor = found.advance(session, raw, step.now()).orElse(null));
+        Relation raw = session.materialize(
+                produced.columns().contains(Arrival.ORDER)
+                        ? produced
+                        : produced.with(Arrival.ORDER, batch.scripted() ? "row_number() OVER ()" : "0::BIGINT"));
+        Relation rows = typed(
+                batch,
+                raw,
+                Stream.concat(columns.stream(), Stream.of(Arrival.ORDER)).toList());
+        step.cursor()
+                .ifPresent(found ->
+                        cursor = found.advance(session, raw, step.now()).orElse(null));
         Optional<Relation> replaced = replacedFiles();
         List<Column> arriving = arriving(batch);
         Arrival arrival = new Arrival(
-                session, rows, session.count(raw), columns,
-                columns.stream().filter(column -> Column.find(arriving, column.name()).isPresent()).toList(),
+                session,
+                rows,
+                session.count(raw),
+                columns,
+                columns.stream()
+                        .filter(column -> Column.find(arriving, column.name()).isPresent())
+                        .toList(),
                 step.key(columns),
                 step.cursor().map(found -> new Arrival.Ordering(found.column(columns), found.scale(session, rows))),
                 stored.map(all -> replaced.map(all::without).orElse(all)),
@@ -116,14 +147,22 @@ final class Shaping {
         Change change = switch (directives.kind()) {
             case MERGE -> MergeRule.apply(arrival, markDeletions(rows));
             case PARTITION -> PartitionRule.apply(arrival);
-            case SCD2 -> HistoryRule.apply(arrival, step.cursor().isEmpty() && !directives.newFilesOnly() && !step.options().backfill(), step.now());
+            case SCD2 ->
+                HistoryRule.apply(
+                        arrival,
+                        step.cursor().isEmpty()
+                                && !directives.newFilesOnly()
+                                && !step.options().backfill(),
+                        step.now());
             default -> AppendRule.apply(arrival);
         };
         return replaced.map(change::alsoDeleting).orElse(change);
     }
 
     private List<Column> arriving(Batch.Rows batch) {
-        return declared(batch, batch.relation()).columns().stream().filter(column -> !column.equals(Arrival.ORDER)).toList();
+        return declared(batch, batch.relation()).columns().stream()
+                .filter(column -> !column.equals(Arrival.ORDER))
+                .toList();
     }
 
     private Relation typed(Batch.Rows batch, Relation rows, List<Column> columns) {
@@ -131,14 +170,19 @@ final class Shaping {
     }
 
     private Relation declared(Batch.Rows batch, Relation rows) {
-        Relation declared = Casts.conform(rows, ColumnRule.declare(rows.columns(), step.compiled().declared(), batch.scripted()));
+        Relation declared = Casts.conform(
+                rows, ColumnRule.declare(rows.columns(), step.compiled().declared(), batch.scripted()));
         return directives.kind() == Kind.SCD2 ? HistoryRule.opened(declared, step.now()) : declared;
     }
 
     private Relation markDeletions(Relation rows) {
         Catalog.Resolved batch = new Catalog.Rows(new RelationSource(rows));
-        return step.compiled().deleteWhen()
-                .map(query -> Fragments.at(directives.all(Directive.DELETE_WHEN).get(0), () -> session.materialize(step.bindFragment(query, batch, batch).open(read -> {}))))
+        return step.compiled()
+                .deleteWhen()
+                .map(query -> Fragments.at(
+                        directives.all(Directive.DELETE_WHEN).get(0),
+                        () -> session.materialize(
+                                step.bindFragment(query, batch, batch).open(read -> {}))))
                 .orElseGet(() -> rows.with(Versions.DELETES, "false"));
     }
 
@@ -146,6 +190,7 @@ final class Shaping {
     private Optional<Relation> replacedFiles() {
         List<Object> changed = step.newFiles().map(NewFiles::changed).orElse(List.of());
         return stored.filter(rows -> !changed.isEmpty() && directives.kind() != Kind.SCD2)
-                .map(rows -> rows.materialize(List.of(NewFiles.FILE), new Predicate.In(NewFiles.FILE, changed)).select(List.of(rows.identity())));
+                .map(rows -> rows.materialize(List.of(NewFiles.FILE), new Predicate.In(NewFiles.FILE, changed))
+                        .select(List.of(rows.identity())));
     }
 }

@@ -1,26 +1,27 @@
 package dev.penstock.load;
 
-import dev.penstock.spi.Cancellation;
-import java.util.stream.Collectors;
-import dev.penstock.spi.Connector;
 import dev.penstock.engine.Engine;
-import dev.penstock.spi.ErrorCode;
-import java.util.function.Function;
-import dev.penstock.spi.Grant;
-import java.time.Instant;
-import dev.penstock.lake.Lake;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.engine.Scope;
 import dev.penstock.engine.Session;
-import java.util.Set;
-import java.util.stream.Stream;
+import dev.penstock.lake.Lake;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.Connector;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Grant;
+import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Suggestions;
 import dev.penstock.spi.TableName;
 import dev.penstock.spi.WorkLog;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * What a project has on this server, read once for a run or a query.
  *
@@ -28,7 +29,14 @@ import dev.penstock.spi.WorkLog;
  * @param shared by project, which of its tables this one may read
  * @param runEnds when one of the project's runs ended, by its ID
  */
-public record Surroundings(String project, Engine engine, Lake lake, Map<String, Grant> connections, Map<String, Variable> variables, Map<String, Function<TableName, Boolean>> shared, Function<String, Optional<Instant>> runEnds) {
+public record Surroundings(
+        String project,
+        Engine engine,
+        Lake lake,
+        Map<String, Grant> connections,
+        Map<String, Variable> variables,
+        Map<String, Function<TableName, Boolean>> shared,
+        Function<String, Optional<Instant>> runEnds) {
     public record Variable(String value, boolean secret) {
         @Override
         public String toString() {
@@ -38,13 +46,19 @@ public record Surroundings(String project, Engine engine, Lake lake, Map<String,
 
     /** Every value that must be masked in what the project's work says. */
     public Set<String> secrets() {
-        return Stream.concat(connections.values().stream().flatMap(grant -> grant.secrets().stream()), variables.values().stream().filter(Variable::secret).map(Variable::value)).collect(Collectors.toSet());
+        return Stream.concat(
+                        connections.values().stream().flatMap(grant -> grant.secrets().stream()),
+                        variables.values().stream().filter(Variable::secret).map(Variable::value))
+                .collect(Collectors.toSet());
     }
 
     public Session openSession(Cancellation cancellation, WorkLog log) {
-        Stream<Path> lakes = Stream.concat(Stream.of(project), shared.keySet().stream()).flatMap(owner -> lake.folderOf(owner).stream());
-        Stream<Path> granted = connections.values().stream().flatMap(grant -> grant.connector().folders(grant.settings()).stream());
-        return engine.open(new Scope(project, Stream.concat(lakes, granted).collect(Collectors.toSet())), cancellation, log);
+        Stream<Path> lakes = Stream.concat(Stream.of(project), shared.keySet().stream())
+                .flatMap(owner -> lake.folderOf(owner).stream());
+        Stream<Path> granted =
+                connections.values().stream().flatMap(grant -> grant.connector().folders(grant.settings()).stream());
+        return engine.open(
+                new Scope(project, Stream.concat(lakes, granted).collect(Collectors.toSet())), cancellation, log);
     }
 
     /** The connection of this name, which must be able to do this. */
@@ -58,7 +72,8 @@ public record Surroundings(String project, Engine engine, Lake lake, Map<String,
                 case REMOTE_QUERY -> "takes no queries";
                 default -> "holds no files";
             };
-            throw new PenstockException(ErrorCode.NOT_SUPPORTED, name + " is a " + type.type() + " connection, which " + what + ".");
+            throw new PenstockException(
+                    ErrorCode.NOT_SUPPORTED, name + " is a " + type.type() + " connection, which " + what + ".");
         }
         return grant;
     }
@@ -66,7 +81,10 @@ public record Surroundings(String project, Engine engine, Lake lake, Map<String,
     Grant connection(String name) {
         Grant grant = connections.get(name.toLowerCase(Locale.ROOT));
         if (grant == null) {
-            throw new PenstockException(ErrorCode.FORBIDDEN, name + " is not a connection that was granted to the project " + project + "." + Suggestions.didYouMean(name, connections.keySet()));
+            throw new PenstockException(
+                    ErrorCode.FORBIDDEN,
+                    name + " is not a connection that was granted to the project " + project + "."
+                            + Suggestions.didYouMean(name, connections.keySet()));
         }
         return grant;
     }

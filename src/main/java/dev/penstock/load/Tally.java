@@ -1,26 +1,33 @@
 package dev.penstock.load;
 
-import java.util.ArrayList;
+import com.google.common.base.Stopwatch;
 import dev.penstock.engine.BoundQuery;
 import dev.penstock.spi.Column;
+import dev.penstock.spi.Predicate;
+import dev.penstock.spi.Scan;
+import dev.penstock.spi.WorkLog;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.penstock.spi.Predicate;
-import dev.penstock.spi.Scan;
-import dev.penstock.spi.WorkLog;
-import com.google.common.base.Stopwatch;
 
 /** A step's report while it is being made. */
 final class Tally {
     final List<LoadReport.SchemaChange> schemaChanges = new ArrayList<>();
     final List<LoadReport.CheckResult> checks = new ArrayList<>();
     String reason = "";
-    @Nullable String cursor;
-    @Nullable List<Column> columns;
-    @Nullable List<String> statements;
+
+    @Nullable
+    String cursor;
+
+    @Nullable
+    List<Column> columns;
+
+    @Nullable
+    List<String> statements;
+
     LoadReport.@Nullable Difference difference;
 
     private final WorkLog log;
@@ -64,11 +71,25 @@ final class Tally {
     void read(BoundQuery.Read read) {
         Scan.Pushed pushed = read.pushed();
         String source = Names.label(read.reference());
-        List<String> names = read.request().map(request -> Column.names(request.columns())).orElse(List.of());
-        String filter = pushed.filter().equals(Predicate.ALWAYS) ? null : pushed.filter().describe();
-        Long limit = read.request().filter(request -> pushed.limit() && request.limit().isPresent()).map(request -> request.limit().getAsLong()).orElse(null);
-        sources.merge(source + names + filter + limit, new LoadReport.SourceRead(source, names, filter, limit, pushed.filesRead(), pushed.filesPruned()),
-                (one, other) -> new LoadReport.SourceRead(source, names, filter, limit, one.filesRead() + other.filesRead(), one.filesPruned() + other.filesPruned()));
+        List<String> names =
+                read.request().map(request -> Column.names(request.columns())).orElse(List.of());
+        String filter = pushed.filter().equals(Predicate.ALWAYS)
+                ? null
+                : pushed.filter().describe();
+        Long limit = read.request()
+                .filter(request -> pushed.limit() && request.limit().isPresent())
+                .map(request -> request.limit().getAsLong())
+                .orElse(null);
+        sources.merge(
+                source + names + filter + limit,
+                new LoadReport.SourceRead(source, names, filter, limit, pushed.filesRead(), pushed.filesPruned()),
+                (one, other) -> new LoadReport.SourceRead(
+                        source,
+                        names,
+                        filter,
+                        limit,
+                        one.filesRead() + other.filesRead(),
+                        one.filesPruned() + other.filesPruned()));
     }
 
     LoadReport report() {
@@ -83,8 +104,24 @@ final class Tally {
     private LoadReport report(Counts table, long updated) {
         endPhase();
         long removed = table.before() + table.written() - table.after();
-        return new LoadReport(reason, effect.read().orElse(counts.written()), table.written() - updated, updated, removed - updated, effect.ignored(), table.before(), table.after(), table.bytes(),
-                cursor, List.copyOf(schemaChanges), List.copyOf(checks), new LinkedHashMap<>(phases), List.copyOf(sources.values()), columns, statements, difference);
+        return new LoadReport(
+                reason,
+                effect.read().orElse(counts.written()),
+                table.written() - updated,
+                updated,
+                removed - updated,
+                effect.ignored(),
+                table.before(),
+                table.after(),
+                table.bytes(),
+                cursor,
+                List.copyOf(schemaChanges),
+                List.copyOf(checks),
+                new LinkedHashMap<>(phases),
+                List.copyOf(sources.values()),
+                columns,
+                statements,
+                difference);
     }
 
     private void endPhase() {

@@ -2,15 +2,16 @@ package dev.penstock.load;
 
 import dev.penstock.engine.BoundQuery;
 import dev.penstock.engine.Catalog;
-import dev.penstock.spi.Column;
+import dev.penstock.engine.ParsedQuery;
 import dev.penstock.lake.Content;
+import dev.penstock.model.Model;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.Relation;
 import java.util.List;
 import java.util.Map;
-import dev.penstock.model.Model;
 import java.util.Optional;
-import dev.penstock.engine.ParsedQuery;
-import dev.penstock.spi.Relation;
 import java.util.Set;
+
 /** A view's step. It stores no rows: it resolves the query, runs the checks on it, and publishes its text. */
 final class ViewLoad {
     private final ModelStep step;
@@ -22,7 +23,8 @@ final class ViewLoad {
     }
 
     PreparedLoad prepare() {
-        LoadState last = step.entry().map(entry -> LoadState.parse(entry.state())).orElse(LoadState.NONE);
+        LoadState last =
+                step.entry().map(entry -> LoadState.parse(entry.state())).orElse(LoadState.NONE);
         step.continueFrom(LoadState.NONE);
         ParsedQuery query = ParsedQuery.parse(step.session(), sql, step.model().location());
         Catalog.View view = new Catalog.View(query, step.names());
@@ -37,26 +39,36 @@ final class ViewLoad {
         Tally tally = step.tally();
         tally.reason = reason.get();
         BoundQuery bound = new BoundQuery(step.session(), query, step.names(), step.now());
-        List<Column> columns = bound.hasDynamicColumns() ? bound.open(tally::read).columns() : bound.describe();
+        List<Column> columns =
+                bound.hasDynamicColumns() ? bound.open(tally::read).columns() : bound.describe();
         ColumnRule.checkNames(columns, false);
         tally.columns = columns;
-        step.entry().ifPresent(entry -> tally.schemaChanges.addAll(ColumnRule.changes(entry.columns(), columns, columns)));
+        step.entry()
+                .ifPresent(entry -> tally.schemaChanges.addAll(ColumnRule.changes(entry.columns(), columns, columns)));
         tally.begin("check");
         Checker checker = new Checker(step);
         checker.check(view, Optional.empty());
         if (step.options().mode() == LoadOptions.Mode.SANDBOX) {
-            tally.difference = Differences.between(step, published(), step.bind(sql, step.model().location()));
+            tally.difference = Differences.between(
+                    step, published(), step.bind(sql, step.model().location()));
             step.workspace().tables().keepUnpublished(step.compiled().name(), session -> view);
             return Outcome.unpublished(step, checker.samples());
         }
         tally.begin("commit");
         LoadState state = new LoadState(step.owner(), true, false, fingerprint, null, Map.of(), Set.of(), step.now());
-        return new Outcome(step, checker.samples(), tally::report, () -> new Outcome.Publication(new Content.View(sql, step.model().file()), columns, 0, state), () -> {});
+        return new Outcome(
+                step,
+                checker.samples(),
+                tally::report,
+                () -> new Outcome.Publication(new Content.View(sql, step.model().file()), columns, 0, state),
+                () -> {});
     }
 
     /** The view's rows in production, where it reads production's tables and not the sandbox's. */
     private Optional<Relation> published() {
         Queries production = new Queries(step.surroundings(), step.workspace().project(), step.session());
-        return step.entry().map(entry -> step.session().materialize(production.table(entry.name(), Rights.ALL).open(read -> {})));
+        return step.entry()
+                .map(entry -> step.session()
+                        .materialize(production.table(entry.name(), Rights.ALL).open(read -> {})));
     }
 }

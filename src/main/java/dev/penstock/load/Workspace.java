@@ -1,31 +1,33 @@
 package dev.penstock.load;
 
-import dev.penstock.spi.Cancellation;
-import dev.penstock.lake.CatalogEntry;
-import java.util.stream.Collectors;
-import dev.penstock.model.Destination;
-import dev.penstock.spi.ErrorCode;
-import java.util.function.Function;
-import dev.penstock.spi.Grant;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
-import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.engine.Reference;
 import dev.penstock.engine.Session;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
+import dev.penstock.lake.CatalogEntry;
+import dev.penstock.model.Destination;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Grant;
+import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.TableName;
-import java.util.UUID;
 import dev.penstock.spi.WorkLog;
-import static java.util.Objects.requireNonNull;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** One attempt at a run: what its steps share. Any thread may use it. */
 public final class Workspace implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Workspace.class);
@@ -58,11 +60,17 @@ public final class Workspace implements AutoCloseable {
     /** The IDs of the connections that a model is known to use. */
     public Set<String> connectionsOf(TableName name) {
         CompiledModel model = project.model(name);
-        Stream<String> read = model.references().stream().filter(reference -> Names.projectTable(reference).isEmpty()).flatMap(reference -> reference instanceof Reference.Call call
-                ? call.arguments().stream().limit(1).map(argument -> argument.toString().replaceAll("^\\[|://.*", ""))
-                : Stream.of(((Reference.Table) reference).path().get(0)));
+        Stream<String> read = model.references().stream()
+                .filter(reference -> Names.projectTable(reference).isEmpty())
+                .flatMap(reference -> reference instanceof Reference.Call call
+                        ? call.arguments().stream()
+                                .limit(1)
+                                .map(argument -> argument.toString().replaceAll("^\\[|://.*", ""))
+                        : Stream.of(((Reference.Table) reference).path().get(0)));
         return Stream.concat(read, model.directives().target().map(Destination::connection).stream())
-                .flatMap(connection -> Optional.ofNullable(surroundings.connections().get(connection.toLowerCase(Locale.ROOT))).stream())
+                .flatMap(connection ->
+                        Optional.ofNullable(surroundings.connections().get(connection.toLowerCase(Locale.ROOT)))
+                                .stream())
                 .map(Grant::id)
                 .collect(Collectors.toSet());
     }
@@ -70,26 +78,37 @@ public final class Workspace implements AutoCloseable {
     /** A name for what a model writes, the same for every project and server. */
     public String writeLock(TableName name) {
         CompiledModel model = project.model(name);
-        return model.directives().target().isPresent() ? "target " + Requirements.targetName(model, surroundings) : "lake " + surroundings.project() + "/" + name;
+        return model.directives().target().isPresent()
+                ? "target " + Requirements.targetName(model, surroundings)
+                : "lake " + surroundings.project() + "/" + name;
     }
 
     /** The report of a skipped step, if the catalog alone shows that the model has nothing to do. Ask once its parents have ended. */
     public Optional<LoadReport> unchanged(TableName name) {
         CompiledModel model = project.model(name);
-        if (options.mode() == LoadOptions.Mode.DRY_RUN || !model.isRepeatable() || model.directives().target().isPresent() || !catalogRead.get()) {
+        if (options.mode() == LoadOptions.Mode.DRY_RUN
+                || !model.isRepeatable()
+                || model.directives().target().isPresent()
+                || !catalogRead.get()) {
             return Optional.empty();
         }
         try (Session session = surroundings.openSession(new Cancellation(), WorkLog.NONE)) {
             ModelStep step = new ModelStep(this, model, "", session);
             CatalogEntry entry = step.entry().orElse(null);
-            if (entry == null || model.references().stream().anyMatch(reference -> step.names().storedVersion(reference).isEmpty())) {
+            if (entry == null
+                    || model.references().stream()
+                            .anyMatch(reference ->
+                                    step.names().storedVersion(reference).isEmpty())) {
                 return Optional.empty();
             }
             LoadState last = LoadState.parse(entry.state());
             step.continueFrom(last);
             step.tally().reason = Pipeline.UNCHANGED;
             step.tally().count(Tally.Counts.unchanged(entry.rows()));
-            return Pipeline.reasonToRun(step, last, Fingerprint.of(model, step.names())).isEmpty() ? Optional.of(step.tally().report()) : Optional.empty();
+            return Pipeline.reasonToRun(step, last, Fingerprint.of(model, step.names()))
+                            .isEmpty()
+                    ? Optional.of(step.tally().report())
+                    : Optional.empty();
         } catch (PenstockException e) {
             // The step meets the same failure when it runs, and reports it.
             return Optional.empty();
@@ -98,16 +117,42 @@ public final class Workspace implements AutoCloseable {
 
     /** Plans, produces, applies and checks a model. The load's ID must be the same for every attempt at the step. */
     public PreparedLoad prepare(TableName name, String loadId, Cancellation cancellation, WorkLog log) {
+        return prepare(name, loadId, cancellation, log, Pipeline::prepare);
+    }
+
+    /** Prepares to set a model's cursor, or to forget it. The stored rows stay. */
+    public PreparedLoad moveCursor(TableName name, Optional<String> value) {
+        return prepare(
+                name,
+                UUID.randomUUID().toString(),
+                new Cancellation(),
+                WorkLog.NONE,
+                pipeline -> pipeline.moveCursor(value));
+    }
+
+    private PreparedLoad prepare(
+            TableName name,
+            String loadId,
+            Cancellation cancellation,
+            WorkLog log,
+            Function<Pipeline, PreparedLoad> action) {
         CompiledModel model = project.model(name);
         Session session = surroundings.openSession(cancellation, log);
         try {
-            tables.refresh(Stream.of(Stream.of(name), model.directives().renamedFrom().stream(), project.graph().parents(name).stream()).flatMap(Function.identity()).toList());
-            return new Pipeline(new ModelStep(this, model, loadId, session)).prepare();
+            tables.refresh(Stream.of(
+                            Stream.of(name),
+                            model.directives().renamedFrom().stream(),
+                            project.graph().parents(name).stream())
+                    .flatMap(Function.identity())
+                    .toList());
+            return action.apply(new Pipeline(new ModelStep(this, model, loadId, session)));
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
             session.close();
             cancellation.check();
             PenstockException failure = PenstockException.from(e);
-            throw Set.of(ErrorCode.INVALID_SQL, ErrorCode.INVALID_PROJECT).contains(failure.code()) ? failure.at(model.model().location()) : failure;
+            throw Set.of(ErrorCode.INVALID_SQL, ErrorCode.INVALID_PROJECT).contains(failure.code())
+                    ? failure.at(model.model().location())
+                    : failure;
         }
     }
 
@@ -120,7 +165,9 @@ public final class Workspace implements AutoCloseable {
 
     /** A new folder that lasts as long as the run. */
     Path sandboxFolder() {
-        return perRun(Session.class, () -> surroundings.openSession(new Cancellation(), WorkLog.NONE)).scratch().resolve(UUID.randomUUID().toString());
+        return perRun(Session.class, () -> surroundings.openSession(new Cancellation(), WorkLog.NONE))
+                .scratch()
+                .resolve(UUID.randomUUID().toString());
     }
 
     Surroundings surroundings() {
@@ -145,7 +192,10 @@ public final class Workspace implements AutoCloseable {
             try {
                 resource.close();
             } catch (Exception e) {
-                LOG.warn("A {} did not close: {}", resource.getClass().getName(), e.getClass().getName());
+                LOG.warn(
+                        "A {} did not close: {}",
+                        resource.getClass().getName(),
+                        e.getClass().getName());
             }
         }
         hold.close();

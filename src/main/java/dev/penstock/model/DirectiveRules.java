@@ -119,7 +119,11 @@ final class DirectiveRules {
                 !(target instanceof Destination.Folder),
                 "format needs a target that is a path, such as landing://orders.");
         refuse(LOAD_MODE, target == null, "load_mode needs a target outside the lake.");
-        refuse(KIND, target != null && Set.of(Kind.PARTITION, Kind.SCD2).contains(directives.kind()), "A " + directives.kind() + " model must be stored in the lake. Add a second model that copies it to the target.");
+        refuse(
+                KIND,
+                target != null && Set.of(Kind.PARTITION, Kind.SCD2).contains(directives.kind()),
+                "A " + directives.kind()
+                        + " model must be stored in the lake. Add a second model that copies it to the target.");
         refuse(PARTITIONED_BY, target != null, "partitioned_by is for tables in the lake.");
         directives
                 .loadMode()

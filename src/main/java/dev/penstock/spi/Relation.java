@@ -1,7 +1,7 @@
 package dev.penstock.spi;
 
-import java.util.stream.Stream;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A query on a work's engine, with its columns. If it reads a source's batches it can be run only once. */
 public record Relation(String sql, List<Column> columns) {
@@ -24,12 +24,15 @@ public record Relation(String sql, List<Column> columns) {
 
     /** These rows with one more column. */
     public Relation with(Column column, String expression) {
-        return new Relation("SELECT *, " + expression + " AS " + column.quoted() + " FROM " + from(), Stream.concat(columns.stream(), Stream.of(column)).toList());
+        return new Relation(
+                "SELECT *, " + expression + " AS " + column.quoted() + " FROM " + from(),
+                Stream.concat(columns.stream(), Stream.of(column)).toList());
     }
 
     /** These rows and the other's, which must have the same columns. */
     public Relation plus(Relation other) {
-        return new Relation(select(columns).sql() + " UNION ALL " + other.select(columns).sql(), columns);
+        return new Relation(
+                select(columns).sql() + " UNION ALL " + other.select(columns).sql(), columns);
     }
 
     public Relation distinct() {

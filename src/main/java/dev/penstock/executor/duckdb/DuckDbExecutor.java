@@ -1,20 +1,21 @@
 package dev.penstock.executor.duckdb;
 
-import dev.penstock.load.Analysis;
 import com.google.auto.service.AutoService;
+import dev.penstock.engine.ParsedQuery;
+import dev.penstock.engine.Session;
+import dev.penstock.load.Analysis;
 import dev.penstock.load.Batch;
-import dev.penstock.spi.Column;
+import dev.penstock.load.Executor;
+import dev.penstock.load.Step;
 import dev.penstock.model.Directive;
 import dev.penstock.model.Directives;
-import dev.penstock.load.Executor;
 import dev.penstock.model.Kind;
-import java.util.List;
 import dev.penstock.model.Model;
-import java.util.Optional;
-import dev.penstock.engine.ParsedQuery;
 import dev.penstock.model.ProjectFiles;
-import dev.penstock.engine.Session;
-import dev.penstock.load.Step;
+import dev.penstock.spi.Column;
+import java.util.List;
+import java.util.Optional;
+
 /** A SQL model's rows are its query, bound to the project's tables and connections. */
 @AutoService(Executor.class)
 public final class DuckDbExecutor implements Executor {
@@ -29,10 +30,15 @@ public final class DuckDbExecutor implements Executor {
         Directives directives = model.directives();
         if (directives.kind() == Kind.APPEND && directives.uniqueKey().isEmpty() && query.hasVolatileColumn()) {
             directives.find(Directive.INCREMENTAL).ifPresent(cursor -> {
-                throw cursor.error("A column that changes with every run, such as now(), would make rows that are read again look new. Add a unique_key, or remove the column.");
+                throw cursor.error(
+                        "A column that changes with every run, such as now(), would make rows that are read again look new. Add a unique_key, or remove the column.");
             });
         }
-        return new Analysis(query.definition(), query.references(), Optional.of(query.variables().keySet()), query.isRepeatable());
+        return new Analysis(
+                query.definition(),
+                query.references(),
+                Optional.of(query.variables().keySet()),
+                query.isRepeatable());
     }
 
     @Override

@@ -169,7 +169,7 @@ public final class TestScripts {
         public Incremental incremental() {
             Optional<String> last = Optional.ofNullable(cursors.get(model.file()));
             return new Incremental(
-                    last.isEmpty(), model.directives().cursor(), Optional.empty(), last, last, false, Optional.empty());
+                    last.isEmpty(), model.directives().cursor(), Optional.empty(), last, last, Optional.empty());
         }
 
         @Override

@@ -1,0 +1,70 @@
+package dev.penstock.project;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
+import dev.penstock.access.TableShares;
+import dev.penstock.connection.Connections;
+import dev.penstock.engine.Engine;
+import dev.penstock.lake.Lake;
+import dev.penstock.load.Surroundings;
+import dev.penstock.redact.Redactor;
+import dev.penstock.spi.InvalidProjectException;
+import dev.penstock.spi.PenstockException;
+import java.util.function.Function;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.stereotype.Service;
+
+/** Gathers what a project has on this server: its connections, variables and the tables that others share with it. */
+@Service
+public class ProjectSurroundings {
+    private final Engine engine;
+    private final Lake lake;
+    private final Connections connections;
+    private final ProjectVariables variables;
+    private final TableShares shares;
+    private final ObjectProvider<RunEnds> runs;
+
+    ProjectSurroundings(
+            Engine engine,
+            Lake lake,
+            Connections connections,
+            ProjectVariables variables,
+            TableShares shares,
+            ObjectProvider<RunEnds> runs) {
+        this.engine = engine;
+        this.lake = lake;
+        this.connections = connections;
+        this.variables = variables;
+        this.shares = shares;
+        this.runs = runs;
+    }
+
+    public Surroundings of(String project) {
+        return new Surroundings(
+                project,
+                engine,
+                lake,
+                connections.grantedTo(project),
+                variables.values(project),
+                Maps.transformValues(shares.readableBy(project), tables -> tables::matches),
+                run -> runs.getObject().endOf(project, run));
+    }
+
+    /** Does work for a caller who will see its failure, in which no secret of the project may show. */
+    public <T> T redacting(String project, Function<Surroundings, T> work) {
+        Surroundings surroundings = of(project);
+        try {
+            return work.apply(surroundings);
+        } catch (InvalidProjectException e) {
+            throw e;
+        } catch (RuntimeException | StackOverflowError e) {
+            PenstockException failure = PenstockException.from(e);
+            Redactor redactor = new Redactor(surroundings.secrets());
+            // The cause is dropped, as the server's log would print its messages.
+            PenstockException redacted = new PenstockException(
+                    failure.code(), failure.location().orElse(null), redactor.redact(failure.reason()), null);
+            redacted.setStackTrace(Throwables.getRootCause(e).getStackTrace());
+            throw redacted;
+        }
+    }
+}

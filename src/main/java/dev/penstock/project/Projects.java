@@ -1,0 +1,184 @@
+package dev.penstock.project;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.penstock.access.AuditLog;
+import dev.penstock.access.Caller;
+import dev.penstock.engine.Engine;
+import dev.penstock.load.CompiledProject;
+import dev.penstock.load.ProjectCompiler;
+import dev.penstock.load.Requirements;
+import dev.penstock.model.Manifest;
+import dev.penstock.model.ProjectFiles;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.InvalidProjectException;
+import dev.penstock.spi.Location;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Problem;
+import dev.penstock.web.Page;
+import dev.penstock.web.Paging;
+import dev.penstock.web.ProjectName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Deploys projects, and gives their versions compiled. */
+@Service
+public class Projects {
+    private static final long CACHED_BYTES = 128L << 20;
+    private static final int BYTES_A_MODEL = 8_000;
+
+    private final VersionStore store;
+    private final Engine engine;
+    private final ProjectSurroundings surroundings;
+    private final ProjectVariables variables;
+    private final ObjectProvider<DeployListener> listeners;
+    private final TransactionTemplate transactions;
+    private final AuditLog audit;
+    private final Cache<String, CompiledProject> byDigest = Caffeine.newBuilder()
+            .maximumWeight(CACHED_BYTES)
+            .<String, CompiledProject>weigher(
+                    (digest, project) -> project.models().size() * BYTES_A_MODEL
+                            + project.files().paths().stream()
+                                    .mapToInt(path -> project.files().bytes(path).length)
+                                    .sum())
+            .build();
+
+    Projects(
+            VersionStore store,
+            Engine engine,
+            ProjectSurroundings surroundings,
+            ProjectVariables variables,
+            ObjectProvider<DeployListener> listeners,
+            TransactionTemplate transactions,
+            AuditLog audit) {
+        this.store = store;
+        this.engine = engine;
+        this.surroundings = surroundings;
+        this.variables = variables;
+        this.listeners = listeners;
+        this.transactions = transactions;
+        this.audit = audit;
+    }
+
+    /** Each project's current version, the latest deploy first. */
+    public List<VersionInfo> list() {
+        return store.allCurrent();
+    }
+
+    public List<String> names() {
+        return list().stream().map(VersionInfo::project).sorted().toList();
+    }
+
+    public Optional<ProjectVersion> find(String project) {
+        return store.current(project).map(this::compiled);
+    }
+
+    public ProjectVersion current(String project) {
+        return find(project)
+                .orElseThrow(() -> new PenstockException(ErrorCode.NOT_FOUND, "There is no project " + project + "."));
+    }
+
+    public ProjectVersion version(String project, int number) {
+        return store.find(project, number)
+                .map(this::compiled)
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.NOT_FOUND, "The project " + project + " has no version " + number + "."));
+    }
+
+    public Page<VersionInfo> versions(String project, Paging paging) {
+        current(project);
+        return paging.page(store.list(project, paging.before(), paging.fetch()), VersionInfo::version);
+    }
+
+    /** Compiles files as the project's next version, and stores nothing. Throws with everything that is wrong. */
+    public ProjectVersion check(String project, ProjectFiles files) {
+        ProjectName.check(project);
+        List<Problem> problems = new ArrayList<>();
+        CompiledProject compiled = ProjectCompiler.compile(files, engine, problems);
+        if (compiled.models().isEmpty() && problems.isEmpty() && !files.has(Manifest.FILE)) {
+            problems.add(Problem.at(
+                    Location.startOf("models"),
+                    "The project has no models. Put them under models/, such as models/raw/users.sql."));
+        }
+        ProjectVersion proposed = new ProjectVersion(project, 0, compiled);
+        problems.addAll(Requirements.check(compiled, surroundings.of(project)));
+        if (compiled.models().size() == compiled.graph().order().size()) {
+            listeners.forEach(listener -> problems.addAll(listener.check(proposed)));
+        }
+        InvalidProjectException.throwIfAny(problems);
+        byDigest.put(VersionStore.digest(files), compiled);
+        return proposed;
+    }
+
+    /**
+     * Makes the files the current version. If they are those of the current one, nothing changes.
+     *
+     * @param expected the version that the caller means to replace, where zero is none
+     */
+    public ProjectVersion deploy(Caller caller, String project, ProjectFiles files, Optional<Integer> expected) {
+        CompiledProject compiled = check(project, files).compiled();
+        return requireNonNull(transactions.execute(status -> {
+            store.lock(project);
+            Optional<VersionInfo> current = store.current(project);
+            int number = current.map(VersionInfo::version).orElse(0);
+            if (current.filter(version -> version.digest().equals(VersionStore.digest(files)))
+                    .isPresent()) {
+                return new ProjectVersion(project, number, compiled);
+            }
+            if (expected.isPresent() && expected.get() != number) {
+                throw new PenstockException(
+                        ErrorCode.CONFLICT,
+                        "The project is at version %d%s, not %d. Take in that change first."
+                                .formatted(
+                                        number,
+                                        current.map(version -> ", by " + version.createdBy())
+                                                .orElse(""),
+                                        expected.get()));
+            }
+            ProjectVersion deployed = new ProjectVersion(project, number + 1, compiled);
+            store.add(project, deployed.number(), files, caller.name());
+            store.makeCurrent(project, deployed.number());
+            listeners.forEach(listener -> listener.deployed(deployed));
+            audit.record(caller, "project.deploy", project, "version " + deployed.number());
+            return deployed;
+        }));
+    }
+
+    /** Stores a sandbox's own files, under a number that never becomes current. */
+    public ProjectVersion propose(String project, ProjectFiles files) {
+        CompiledProject compiled = check(project, files).compiled();
+        return requireNonNull(transactions.execute(status -> {
+            store.lock(project);
+            store.forgetOldProposals(project);
+            int number = store.nextProposal();
+            store.add(project, number, files, "a sandbox");
+            return new ProjectVersion(project, number, compiled);
+        }));
+    }
+
+    /** Deletes the project with its versions, variables, runs and lake tables. Tables behind connections stay. */
+    public void delete(Caller caller, String project) {
+        transactions.executeWithoutResult(status -> {
+            current(project);
+            variables.removeAll(project);
+            store.delete(project);
+            audit.record(caller, "project.delete", project, project);
+        });
+    }
+
+    /** A version that was accepted is used as far as it still compiles, so that an add-on's removal stops only its own models. */
+    private ProjectVersion compiled(VersionInfo version) {
+        CompiledProject compiled = byDigest.getIfPresent(version.digest());
+        if (compiled == null) {
+            compiled = ProjectCompiler.compile(store.files(version), engine, new ArrayList<>());
+            byDigest.put(version.digest(), compiled);
+        }
+        return new ProjectVersion(version.project(), version.version(), compiled);
+    }
+}

@@ -1,0 +1,2 @@
+/** Projects: their immutable versions, deploys and variables. */
+package dev.penstock.project;

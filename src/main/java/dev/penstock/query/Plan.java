@@ -1,0 +1,34 @@
+package dev.penstock.query;
+
+import dev.penstock.spi.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What deploying a proposed version would change.
+ *
+ * @param version the current version, or zero if there is none
+ * @param downstream unchanged models that read an added or changed one, at any distance
+ * @param columns how the tables' columns would change at their next load
+ * @param breaking the models that would fail at their next run
+ * @param unresolved models whose columns only a real run can tell
+ */
+public record Plan(
+        int version,
+        List<TableName> added,
+        List<TableName> changed,
+        List<TableName> removed,
+        List<TableName> downstream,
+        List<ColumnChange> columns,
+        List<Break> breaking,
+        List<TableName> unresolved) {
+    public record ColumnChange(
+            TableName model,
+            String column,
+            String change,
+            @Nullable String from,
+            @Nullable String to) {}
+
+    /** The column is the one that the model could not find or keep, where the error names one. */
+    public record Break(TableName model, @Nullable String column, String file, int line, String message) {}
+}

@@ -1,0 +1,135 @@
+package dev.penstock.query;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Sets;
+import dev.penstock.lake.CatalogEntry;
+import dev.penstock.load.CompiledModel;
+import dev.penstock.load.CompiledProject;
+import dev.penstock.load.LoadOptions;
+import dev.penstock.load.LoadReport;
+import dev.penstock.load.PreparedLoad;
+import dev.penstock.load.Surroundings;
+import dev.penstock.load.Workspace;
+import dev.penstock.model.Durations;
+import dev.penstock.model.ProjectFiles;
+import dev.penstock.project.ProjectSurroundings;
+import dev.penstock.project.ProjectVersion;
+import dev.penstock.project.Projects;
+import dev.penstock.redact.Redactor;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.Location;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.TableName;
+import dev.penstock.spi.WorkLog;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.springframework.stereotype.Service;
+
+/** Compares proposed files with the current version, by a dry run of all that they touch. It stores nothing. */
+@Service
+public class Planner {
+    private static final Duration LONGEST = Duration.ofMinutes(5);
+    private static final Pattern COLUMN = Pattern.compile("(?:[Cc]olumn(?: named)?|names) (?:\"([^\"]+)\"|([^\\s,]+))");
+
+    private final Projects projects;
+    private final ProjectSurroundings surroundings;
+
+    Planner(Projects projects, ProjectSurroundings surroundings) {
+        this.projects = projects;
+        this.surroundings = surroundings;
+    }
+
+    public Plan plan(String project, ProjectFiles files) {
+        CompiledProject proposed = projects.check(project, files).compiled();
+        Optional<ProjectVersion> current = projects.find(project);
+        Map<TableName, CompiledModel> before =
+                current.map(version -> version.compiled().models()).orElse(Map.of());
+        List<TableName> order = proposed.graph().order();
+        List<TableName> added =
+                order.stream().filter(name -> !before.containsKey(name)).toList();
+        List<TableName> changed = order.stream()
+                .filter(name -> before.containsKey(name)
+                        && !requireNonNull(before.get(name))
+                                .definition()
+                                .equals(proposed.model(name).definition()))
+                .toList();
+        Set<TableName> edited = Sets.union(Set.copyOf(added), Set.copyOf(changed));
+        Set<TableName> affected = proposed.graph().withDownstream(edited);
+        Plan plan = new Plan(
+                current.map(ProjectVersion::number).orElse(0),
+                added,
+                changed,
+                before.keySet().stream()
+                        .filter(name -> !proposed.models().containsKey(name))
+                        .toList(),
+                order.stream()
+                        .filter(name -> affected.contains(name) && !edited.contains(name))
+                        .toList(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>());
+        return surroundings.redacting(project, place -> dryRun(place, proposed, affected, plan));
+    }
+
+    private static Plan dryRun(Surroundings place, CompiledProject proposed, Set<TableName> affected, Plan plan) {
+        Set<TableName> built = place.lake().catalog().list(place.project()).stream()
+                .map(CatalogEntry::name)
+                .collect(Collectors.toSet());
+        Set<TableName> needed = proposed.graph().withUpstream(affected);
+        Set<TableName> failed = new HashSet<>();
+        Cancellation cancellation = new Cancellation();
+        try (Workspace workspace = new Workspace(place, proposed, LoadOptions.of(LoadOptions.Mode.DRY_RUN));
+                Cancellation.Registration ignored = cancellation.cancelAfter(
+                        LONGEST, "The plan took longer than " + Durations.format(LONGEST) + ".")) {
+            for (TableName name : proposed.graph().order()) {
+                if (!needed.contains(name) || (built.contains(name) && !affected.contains(name))) {
+                    continue;
+                }
+                if (!Collections.disjoint(proposed.graph().parents(name), failed)) {
+                    failed.add(name);
+                    plan.unresolved().add(name);
+                    continue;
+                }
+                try (PreparedLoad load = workspace.prepare(name, "plan", cancellation, WorkLog.NONE)) {
+                    record(name, load.report(), plan);
+                } catch (PenstockException e) {
+                    cancellation.check();
+                    failed.add(name);
+                    plan.breaking().add(breakOf(proposed.model(name), e, new Redactor(place.secrets())));
+                }
+            }
+        }
+        return plan;
+    }
+
+    private static void record(TableName name, LoadReport report, Plan plan) {
+        report.schemaChanges()
+                .forEach(change -> plan.columns()
+                        .add(new Plan.ColumnChange(
+                                name, change.column(), change.change(), change.from(), change.to())));
+        if (report.columns() == null) {
+            plan.unresolved().add(name);
+        }
+    }
+
+    private static Plan.Break breakOf(CompiledModel model, PenstockException failure, Redactor redactor) {
+        Location place = failure.location().orElse(model.model().location());
+        String message = redactor.redact(failure.reason());
+        String column = COLUMN.matcher(message)
+                .results()
+                .findFirst()
+                .map(found -> requireNonNullElse(found.group(1), found.group(2)))
+                .orElse(null);
+        return new Plan.Break(model.name(), column, place.file(), place.line(), message);
+    }
+}

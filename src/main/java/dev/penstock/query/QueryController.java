@@ -1,0 +1,77 @@
+package dev.penstock.query;
+
+import dev.penstock.access.Caller;
+import dev.penstock.access.Requires;
+import dev.penstock.access.Role;
+import dev.penstock.web.BodyLimit;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletResponse;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/projects/{project}")
+@Tag(name = "Queries")
+class QueryController {
+    private static final String CSV = "text/csv";
+    private static final String ARROW = "application/vnd.apache.arrow.stream";
+
+    private final QueryService queries;
+
+    QueryController(QueryService queries) {
+        this.queries = queries;
+    }
+
+    @Operation(summary = "Run a SELECT: its first rows as JSON, or all of them as CSV or Arrow, by the Accept header")
+    @PostMapping("/query")
+    @BodyLimit(mebibytes = 4)
+    @Requires(Role.VIEWER)
+    @Nullable
+    QueryResult query(
+            Caller caller,
+            @PathVariable String project,
+            @RequestBody QueryRequest request,
+            @RequestParam(defaultValue = "false") boolean spreadsheet,
+            @RequestHeader(name = HttpHeaders.ACCEPT, defaultValue = "") String accept,
+            HttpServletResponse response) {
+        if (accept.contains(CSV)) {
+            queries.stream(
+                    caller,
+                    project,
+                    request,
+                    (session, rows) -> Exports.csv(session, rows, spreadsheet, as(CSV + ";charset=UTF-8", response)));
+        } else if (accept.contains(ARROW)) {
+            queries.stream(
+                    caller, project, request, (session, rows) -> Exports.arrow(session, rows, as(ARROW, response)));
+        } else {
+            return queries.query(caller, project, request);
+        }
+        return null;
+    }
+
+    @Operation(summary = "Cancel one of your running queries, by the ID that you gave it")
+    @DeleteMapping("/queries/{id}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Requires(Role.VIEWER)
+    void cancel(Caller caller, @PathVariable String project, @PathVariable String id) {
+        queries.cancel(caller, project, id);
+    }
+
+    private static Exports.Output as(String type, HttpServletResponse response) {
+        return () -> {
+            response.setContentType(type);
+            return response.getOutputStream();
+        };
+    }
+}

@@ -1,0 +1,156 @@
+package dev.penstock.query;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.penstock.access.Caller;
+import dev.penstock.access.Role;
+import dev.penstock.engine.BoundQuery;
+import dev.penstock.engine.Session;
+import dev.penstock.load.CompiledProject;
+import dev.penstock.load.Queries;
+import dev.penstock.load.Rights;
+import dev.penstock.model.Durations;
+import dev.penstock.project.ProjectSurroundings;
+import dev.penstock.project.Projects;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Relation;
+import dev.penstock.spi.WorkLog;
+import dev.penstock.table.AsOf;
+import dev.penstock.web.ServerEnvironment;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import org.springframework.stereotype.Service;
+
+/** Runs users' queries, within their rights, a time limit and a cap on how many run at once. */
+@Service
+public class QueryService {
+    private static final int MOST_AT_ONCE = 16;
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+
+    private final Projects projects;
+    private final ProjectSurroundings surroundings;
+    private final Duration longest;
+    private final Semaphore slots = new Semaphore(MOST_AT_ONCE, true);
+    private final Map<List<String>, Cancellation> running = new ConcurrentHashMap<>();
+
+    /** Reads a query's rows, which can be read once, while its session is open. */
+    public interface Reader<T> {
+        T read(Session session, Relation rows) throws IOException;
+    }
+
+    QueryService(Projects projects, ProjectSurroundings surroundings, ServerEnvironment environment) {
+        this.projects = projects;
+        this.surroundings = surroundings;
+        this.longest =
+                Durations.parse(environment.find("PENSTOCK_QUERY_TIMEOUT").orElse("5m"));
+    }
+
+    /** The first rows, up to the request's limit or the default one. */
+    public QueryResult query(Caller caller, String project, QueryRequest request) {
+        long limit = requireNonNullElse(request.limit(), QueryResult.USUAL_ROWS);
+        if (limit > QueryResult.MOST_ROWS) {
+            throw new PenstockException(
+                    ErrorCode.TOO_LARGE,
+                    "A JSON reply has at most 100,000 rows. Ask for CSV or Arrow with the Accept header.");
+        }
+        return run(
+                caller,
+                project,
+                request,
+                OptionalLong.of(limit + 1),
+                (session, rows) -> QueryResult.read(session, rows, limit));
+    }
+
+    /** All the rows, or as many as the request's limit says. */
+    public <T> T stream(Caller caller, String project, QueryRequest request, Reader<T> reader) {
+        return run(
+                caller,
+                project,
+                request,
+                request.limit() == null ? OptionalLong.empty() : OptionalLong.of(request.limit()),
+                reader);
+    }
+
+    /** Cancels one of the caller's own queries, if this server is running it. */
+    public void cancel(Caller caller, String project, String id) {
+        Cancellation query = running.get(List.of(caller.name(), project, id));
+        if (query == null) {
+            throw new PenstockException(
+                    ErrorCode.NOT_FOUND, "No query of yours with that ID is running on this server.");
+        }
+        query.cancel(new PenstockException(ErrorCode.CANCELLED, "The query was cancelled."));
+    }
+
+    private <T> T run(Caller caller, String project, QueryRequest request, OptionalLong limit, Reader<T> reader) {
+        if (request.limit() != null && request.limit() < 0) {
+            throw new PenstockException(ErrorCode.INVALID_REQUEST, "The limit cannot be negative.");
+        }
+        CompiledProject compiled = projects.current(project).compiled();
+        Duration timeout = Optional.ofNullable(request.timeout())
+                .map(Durations::parse)
+                .filter(asked -> asked.compareTo(longest) < 0)
+                .orElse(longest);
+        Rights rights = new Rights(
+                table -> caller.requireRead(project, table),
+                () -> requireAll(caller, project),
+                () -> caller.require(project, Role.EDITOR));
+        Cancellation cancellation = new Cancellation();
+        try (Cancellation.Registration ignored = admit(
+                List.of(
+                        caller.name(),
+                        project,
+                        requireNonNullElse(request.id(), UUID.randomUUID().toString())),
+                cancellation)) {
+            return surroundings.redacting(project, place -> {
+                try (Cancellation.Registration ignoredHold =
+                                place.lake().holds().hold();
+                        Cancellation.Registration ignoredTimer = cancellation.cancelAfter(
+                                timeout, "The query took longer than " + Durations.format(timeout) + ".");
+                        Session session = place.openSession(cancellation, WorkLog.NONE)) {
+                    BoundQuery query = new Queries(place, compiled, session)
+                            .bind(
+                                    request.sql(),
+                                    rights,
+                                    Optional.ofNullable(request.asOf()).map(AsOf::clause));
+                    return reader.read(
+                            session,
+                            query.open(rows -> limit.isPresent() ? rows.limit(limit.getAsLong()) : rows, read -> {}));
+                } catch (IOException e) {
+                    throw new PenstockException(
+                            ErrorCode.CANCELLED, "The reply could not be sent: " + e.getMessage(), e);
+                }
+            });
+        }
+    }
+
+    private Cancellation.Registration admit(List<String> key, Cancellation cancellation) {
+        if (!Uninterruptibles.tryAcquireUninterruptibly(slots, LONGEST_WAIT)) {
+            throw new PenstockException(
+                    ErrorCode.TOO_MANY_REQUESTS,
+                    "This server runs at most " + MOST_AT_ONCE + " queries at once. Try again shortly.");
+        }
+        running.put(key, cancellation);
+        return () -> {
+            running.remove(key, cancellation);
+            slots.release();
+        };
+    }
+
+    private static void requireAll(Caller caller, String project) {
+        if (!caller.canReadAll(project)) {
+            throw new PenstockException(
+                    ErrorCode.FORBIDDEN,
+                    caller.name() + " may read only some of this project's tables, and so none of another's.");
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.penstock.query;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.engine.Session;
+import dev.penstock.engine.Widening;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
+import dev.penstock.spi.Relation;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A result's values as text, spelled for programs: ISO 8601 times, base64 for bytes, and JSON for nested values. */
+final class Texts {
+    private Texts() {}
+
+    static void forEachRow(Session session, Relation rows, Consumer<List<@Nullable String>> consumer) {
+        // By position, since a query may give two columns one name.
+        String values = IntStream.range(0, rows.columns().size())
+                .mapToObj(i -> spell("#" + (i + 1), rows.columns().get(i).type()) + " AS c" + i)
+                .collect(joining(", "));
+        session.forEachRow("SELECT " + values + " FROM " + rows.from(), consumer);
+    }
+
+    private static String spell(String value, DataType type) {
+        if (type.isNested() || type == Scalar.VARIANT) {
+            return "to_json(" + value + ")";
+        }
+        if (Widening.isPointInTime(type) && type != Scalar.DATE) {
+            return "regexp_replace(regexp_replace(CAST(" + value
+                    + " AS VARCHAR), '^([\\d-]+) (\\d)', '\\1T\\2'), '\\+00$', 'Z')";
+        }
+        return type == Scalar.BLOB ? "to_base64(" + value + ")" : value;
+    }
+}

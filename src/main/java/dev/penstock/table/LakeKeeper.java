@@ -1,0 +1,74 @@
+package dev.penstock.table;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.penstock.engine.Engine;
+import dev.penstock.lake.Lake;
+import dev.penstock.lake.Upkeep;
+import dev.penstock.model.Durations;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.web.ServerEnvironment;
+import jakarta.annotation.PostConstruct;
+import jakarta.annotation.PreDestroy;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/** Runs the lake's upkeep on a timer, and keeps this server's hold on the lake known to the others. */
+@Component
+class LakeKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(LakeKeeper.class);
+    private static final Duration ANNOUNCE_EVERY = Duration.ofSeconds(30);
+
+    private final Lake lake;
+    private final Upkeep upkeep;
+    private final Duration interval;
+    private final Cancellation stopping = new Cancellation();
+    // Two threads, so that a long compaction does not make this server look gone.
+    private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(
+            2,
+            new ThreadFactoryBuilder()
+                    .setDaemon(true)
+                    .setNameFormat("lake-upkeep-%d")
+                    .build());
+
+    LakeKeeper(Lake lake, Engine engine, ServerEnvironment environment) {
+        this.lake = lake;
+        this.upkeep = new Upkeep(lake, engine);
+        this.interval = Durations.parse(environment.find("PENSTOCK_LAKE_UPKEEP").orElse("15m"));
+    }
+
+    @PostConstruct
+    void start() {
+        every(ANNOUNCE_EVERY, lake.holds()::announce);
+        every(interval, this::run);
+    }
+
+    Upkeep.Result run() {
+        return upkeep.run(stopping);
+    }
+
+    @PreDestroy
+    void stop() {
+        stopping.cancel(new PenstockException(ErrorCode.CANCELLED, "The server is stopping."));
+        timer.shutdownNow();
+        quietly(lake.holds()::leave);
+    }
+
+    private void every(Duration period, Runnable task) {
+        timer.scheduleWithFixedDelay(() -> quietly(task), period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private static void quietly(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException e) {
+            LOG.warn("The lake's upkeep failed, and will be tried again: {}", e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.penstock.table;
+
+import dev.penstock.access.Caller;
+import dev.penstock.access.Requires;
+import dev.penstock.access.Role;
+import dev.penstock.lake.Upkeep;
+import dev.penstock.spi.TableName;
+import dev.penstock.web.Page;
+import dev.penstock.web.Paging;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.Optional;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1")
+@Tag(name = "Tables")
+class TableController {
+    private static final String TABLE = "/projects/{project}/tables/{table}";
+
+    private final Tables tables;
+    private final LakeKeeper keeper;
+
+    TableController(Tables tables, LakeKeeper keeper) {
+        this.tables = tables;
+        this.keeper = keeper;
+    }
+
+    record CursorRequest(String value) {}
+
+    @Operation(summary = "List a project's tables and views")
+    @GetMapping("/projects/{project}/tables")
+    @Requires(Role.VIEWER)
+    Page<TableView> list(Caller caller, @PathVariable String project, Paging paging) {
+        return paging.slice(tables.list(caller, project));
+    }
+
+    @Operation(summary = "Get a table's columns, size and cursor")
+    @GetMapping(TABLE)
+    @Requires(Role.VIEWER)
+    TableView get(Caller caller, @PathVariable String project, @PathVariable String table) {
+        return tables.get(caller, project, TableName.parse(table));
+    }
+
+    @Operation(summary = "Drop a table and its history")
+    @DeleteMapping(TABLE)
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Requires(Role.EDITOR)
+    void drop(Caller caller, @PathVariable String project, @PathVariable String table) {
+        tables.drop(caller, project, TableName.parse(table));
+    }
+
+    @Operation(summary = "List the earlier states of a table that can be read or restored")
+    @GetMapping(TABLE + "/history")
+    @Requires(Role.VIEWER)
+    Page<Tables.Snapshot> history(
+            Caller caller, @PathVariable String project, @PathVariable String table, Paging paging) {
+        return paging.slice(tables.history(caller, project, TableName.parse(table)));
+    }
+
+    @Operation(summary = "Restore a table and its cursor to an earlier version, run or time")
+    @PostMapping(TABLE + "/restore")
+    @Requires(Role.EDITOR)
+    TableView restore(Caller caller, @PathVariable String project, @PathVariable String table, @RequestBody AsOf asOf) {
+        return tables.restore(caller, project, TableName.parse(table), asOf);
+    }
+
+    @Operation(summary = "Set a model's cursor")
+    @PutMapping(TABLE + "/cursor")
+    @Requires(Role.EDITOR)
+    TableView setCursor(
+            Caller caller,
+            @PathVariable String project,
+            @PathVariable String table,
+            @RequestBody CursorRequest request) {
+        return tables.moveCursor(caller, project, TableName.parse(table), Optional.of(request.value()));
+    }
+
+    @Operation(summary = "Reset a model's cursor, so that its next run reads from the start")
+    @DeleteMapping(TABLE + "/cursor")
+    @Requires(Role.EDITOR)
+    TableView resetCursor(Caller caller, @PathVariable String project, @PathVariable String table) {
+        return tables.moveCursor(caller, project, TableName.parse(table), Optional.empty());
+    }
+
+    @Operation(summary = "Run one pass of the lake's upkeep now")
+    @PostMapping("/lake/upkeep")
+    @Requires(Role.ADMIN)
+    Upkeep.Result upkeep() {
+        return keeper.run();
+    }
+}

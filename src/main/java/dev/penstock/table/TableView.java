@@ -1,0 +1,47 @@
+package dev.penstock.table;
+
+import dev.penstock.lake.CatalogEntry;
+import dev.penstock.lake.Content;
+import dev.penstock.lake.LakeTable;
+import dev.penstock.load.History;
+import dev.penstock.project.ProjectVersion;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.TableName;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table or view as REST shows it.
+ *
+ * @param storage {@code lake}, {@code view}, or the target behind a connection
+ * @param version counts its loads and restores
+ * @param hasModel false once its model has been removed
+ * @param metadata the Iceberg metadata file, which other engines can read
+ */
+public record TableView(
+        TableName name,
+        String storage,
+        long version,
+        long rows,
+        List<Column> columns,
+        @Nullable String cursor,
+        Instant updatedAt,
+        boolean hasModel,
+        @Nullable String metadata) {
+    static TableView of(CatalogEntry entry, ProjectVersion current) {
+        Content content = entry.content();
+        return new TableView(
+                entry.name(),
+                content instanceof Content.Outside outside
+                        ? outside.target()
+                        : content instanceof Content.View ? "view" : "lake",
+                entry.revision(),
+                entry.rows(),
+                LakeTable.visible(entry.columns()),
+                History.cursorOf(entry.state()),
+                entry.updatedAt(),
+                current.models().containsKey(entry.name()),
+                content instanceof Content.Stored stored ? stored.metadata() : null);
+    }
+}

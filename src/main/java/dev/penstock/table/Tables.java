@@ -1,0 +1,154 @@
+package dev.penstock.table;
+
+import dev.penstock.access.AuditLog;
+import dev.penstock.access.Caller;
+import dev.penstock.engine.Session;
+import dev.penstock.lake.CatalogEntry;
+import dev.penstock.lake.HistoryEntry;
+import dev.penstock.lake.Lake;
+import dev.penstock.lake.LakeTable;
+import dev.penstock.load.CompiledProject;
+import dev.penstock.load.History;
+import dev.penstock.load.LoadOptions;
+import dev.penstock.load.PreparedLoad;
+import dev.penstock.load.Surroundings;
+import dev.penstock.load.Workspace;
+import dev.penstock.project.ProjectSurroundings;
+import dev.penstock.project.ProjectVersion;
+import dev.penstock.project.Projects;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.TableName;
+import dev.penstock.spi.WorkLog;
+import java.sql.Connection;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** What users can see of a project's tables and do to them, apart from querying and loading. */
+@Service
+public class Tables {
+    private final Lake lake;
+    private final Projects projects;
+    private final ProjectSurroundings surroundings;
+    private final DataSource database;
+    private final TransactionTemplate transactions;
+    private final AuditLog audit;
+
+    /** A load or a restore whose result can still be read. A restore, or a change of the cursor, has no run. */
+    public record Snapshot(
+            long version,
+            @Nullable String run,
+            Instant committedAt,
+            long rows,
+            List<Column> columns,
+            @Nullable String cursor) {}
+
+    Tables(
+            Lake lake,
+            Projects projects,
+            ProjectSurroundings surroundings,
+            DataSource database,
+            TransactionTemplate transactions,
+            AuditLog audit) {
+        this.lake = lake;
+        this.projects = projects;
+        this.surroundings = surroundings;
+        this.database = database;
+        this.transactions = transactions;
+        this.audit = audit;
+    }
+
+    /** The tables that the caller may read, by name. */
+    public List<TableView> list(Caller caller, String project) {
+        ProjectVersion current = projects.current(project);
+        return lake.catalog().list(project).stream()
+                .filter(entry -> caller.canRead(project, entry.name()))
+                .map(entry -> TableView.of(entry, current))
+                .toList();
+    }
+
+    public TableView get(Caller caller, String project, TableName name) {
+        return TableView.of(entry(caller, project, name), projects.current(project));
+    }
+
+    /** Newest first. Only a table in the lake has any. */
+    public List<Snapshot> history(Caller caller, String project, TableName name) {
+        try (Cancellation.Registration ignored = lake.holds().hold()) {
+            CatalogEntry entry = entry(caller, project, name);
+            return lake.catalog().history(entry).stream()
+                    .filter(past -> lake.open(entry, past).isPresent())
+                    .map(past -> new Snapshot(
+                            past.revision(),
+                            past.runId(),
+                            past.committedAt(),
+                            past.rows(),
+                            LakeTable.visible(past.columns()),
+                            History.cursorOf(past.state())))
+                    .toList();
+        }
+    }
+
+    /** Brings back the rows, columns and cursor of an earlier state, as a new version. */
+    public TableView restore(Caller caller, String project, TableName name, AsOf asOf) {
+        Surroundings place = surroundings.of(project);
+        try (Cancellation.Registration ignored = lake.holds().hold();
+                Session session = place.openSession(new Cancellation(), WorkLog.NONE)) {
+            CatalogEntry entry = entry(caller, project, name);
+            HistoryEntry past = new History(place, entry, session).find(asOf.clause());
+            audited(
+                    caller,
+                    "table.restore",
+                    project,
+                    name + " to version " + past.revision(),
+                    transaction -> lake.restore(transaction, project, entry, past, session));
+        }
+        return get(caller, project, name);
+    }
+
+    /** Sets a model's cursor, or forgets it so that the next run reads from the start. The stored rows stay. */
+    public TableView moveCursor(Caller caller, String project, TableName name, Optional<String> value) {
+        CompiledProject compiled = projects.current(project).compiled();
+        return surroundings.redacting(project, place -> {
+            try (Workspace workspace = new Workspace(place, compiled, LoadOptions.of(LoadOptions.Mode.RUN));
+                    PreparedLoad load = workspace.moveCursor(name, value)) {
+                audited(caller, "table.cursor", project, name.toString(), load::commit);
+            }
+            return get(caller, project, name);
+        });
+    }
+
+    /** Drops a table from the lake, with its history. One behind a connection is only forgotten. */
+    public void drop(Caller caller, String project, TableName name) {
+        entry(caller, project, name);
+        audited(
+                caller,
+                "table.drop",
+                project,
+                name.toString(),
+                transaction -> lake.catalog().drop(transaction, project, name));
+    }
+
+    private void audited(Caller caller, String action, String project, String subject, Consumer<Connection> change) {
+        transactions.executeWithoutResult(status -> {
+            change.accept(DataSourceUtils.getConnection(database));
+            audit.record(caller, action, project, subject);
+        });
+    }
+
+    private CatalogEntry entry(Caller caller, String project, TableName name) {
+        caller.requireRead(project, name);
+        return lake.catalog()
+                .find(project, name)
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.NOT_FOUND, "The project " + project + " has no table " + name + "."));
+    }
+}
