@@ -1,0 +1,122 @@
+package dev.penstock.run;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import jakarta.annotation.PreDestroy;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.sql.Types;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.SqlParameterValue;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Penstock's own Postgres, for background work that has to outlast its restarts. */
+@Component
+public class Database {
+    /** Lost connections, deadlocks, too many connections, shutdowns, and a primary that has become a standby. */
+    private static final Pattern OUTAGE = Pattern.compile("08...|40...|53300|57P..|25006");
+
+    private static final Duration PAUSE = Duration.ofMillis(200);
+
+    private final DataSource dataSource;
+    private final JdbcClient jdbc;
+    private final TransactionTemplate transactions;
+    private volatile boolean closed;
+
+    Database(DataSource dataSource, JdbcClient jdbc, PlatformTransactionManager manager) {
+        this.dataSource = dataSource;
+        this.jdbc = jdbc;
+        this.transactions = new TransactionTemplate(manager);
+    }
+
+    public JdbcClient.StatementSpec sql(String sql) {
+        return jdbc.sql(sql);
+    }
+
+    /** Joins the thread's transaction, if it has one. */
+    public <T> T transaction(Supplier<T> work) {
+        return requireNonNull(transactions.execute(status -> work.get()));
+    }
+
+    public void transaction(Runnable work) {
+        transactions.executeWithoutResult(status -> work.run());
+    }
+
+    <T> T transactionOn(Function<Connection, T> work) {
+        return transaction(() -> work.apply(DataSourceUtils.getConnection(dataSource)));
+    }
+
+    /** Repeats the work for as long as the database is away. It must be safe to repeat after an unknown outcome. */
+    <T> T patiently(Supplier<T> work) {
+        while (true) {
+            try {
+                return work.get();
+            } catch (RuntimeException e) {
+                if (closed || !isOutage(e)) {
+                    throw e;
+                }
+                Uninterruptibles.sleepUninterruptibly(PAUSE);
+            }
+        }
+    }
+
+    void patiently(Runnable work) {
+        patiently(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    /** Waits for the database, and says whether it has been up for less than the given time. */
+    boolean restartedWithin(Duration time) {
+        return patiently(() -> sql("select pg_postmaster_start_time() > clock_timestamp() - ?::interval")
+                .param(time.toString())
+                .query(Boolean.class)
+                .single());
+    }
+
+    static boolean isOutage(Throwable failure) {
+        return Throwables.getCausalChain(failure).stream()
+                .anyMatch(cause -> cause instanceof SQLTransientException
+                        || (cause instanceof SQLException sql
+                                && (OUTAGE.matcher(String.valueOf(sql.getSQLState()))
+                                                .matches()
+                                        // The pool's answer, with no state, once a connection has broken.
+                                        || "Connection is closed".equals(sql.getMessage()))));
+    }
+
+    public static SqlParameterValue parameter(@Nullable Instant time) {
+        return new SqlParameterValue(
+                Types.TIMESTAMP_WITH_TIMEZONE, time == null ? null : time.atOffset(ZoneOffset.UTC));
+    }
+
+    public static Instant time(ResultSet row, String column) throws SQLException {
+        return requireNonNull(optionalTime(row, column));
+    }
+
+    public static @Nullable Instant optionalTime(ResultSet row, String column) throws SQLException {
+        OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
+        return time == null ? null : time.toInstant();
+    }
+
+    @PreDestroy
+    void close() {
+        closed = true;
+    }
+}

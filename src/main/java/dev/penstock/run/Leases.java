@@ -1,0 +1,113 @@
+package dev.penstock.run;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.springframework.stereotype.Component;
+
+/** Grants, renews and takes away leases, by the database's clock. */
+@Component
+class Leases {
+    private static final String REQUEUE = """
+            , steps as (
+                update step set status = 'queued', waiting_for = null, phase = null,
+                    takeovers = takeovers + case when status = 'running' then :takeover else 0 end
+                where run_id = any (array(select run_id from gone)) and status in ('queued', 'running'))
+            update run set status = 'queued', takeovers = takeovers + :takeover
+            where id = any (array(select run_id from gone))
+            returning id, pg_notify('penstock', 'queued')
+            """;
+
+    private final Database database;
+    private final RunSettings settings;
+    private final String worker;
+
+    Leases(Database database, RunSettings settings, ServerName server) {
+        this.database = database;
+        this.settings = settings;
+        this.worker = server.name();
+    }
+
+    List<Lease> claim(int most) {
+        return database.sql("select (claimed).*, lease_token, resumed, last_line from claim_runs(?, ?, ?::interval, ?)")
+                .params(worker, most, settings.leaseInterval(), settings.projectRuns())
+                .query((row, number) -> new Lease(
+                        Run.read(row, number),
+                        row.getObject("lease_token", UUID.class),
+                        row.getBoolean("resumed"),
+                        row.getLong("last_line")))
+                .list();
+    }
+
+    /** Gives those of the tokens that are still valid, each with whoever has asked to cancel its run. */
+    Map<UUID, Optional<String>> renew(Collection<UUID> tokens) {
+        Map<UUID, Optional<String>> held = new HashMap<>();
+        database.sql("""
+                        with alive as (
+                            insert into worker values (:worker, clock_timestamp() + :lease::interval)
+                            on conflict (name) do update set expires_at = excluded.expires_at)
+                        update run_lease set expires_at = clock_timestamp() + :lease::interval
+                        where token = any (:tokens)
+                        returning token, (select cancelled_by from run where id = run_id)
+                        """)
+                .param("worker", worker)
+                .param("lease", settings.leaseInterval())
+                .param("tokens", tokens.toArray(UUID[]::new))
+                .query(row -> {
+                    held.put(row.getObject(1, UUID.class), Optional.ofNullable(row.getString(2)));
+                });
+        return held;
+    }
+
+    /** Puts the runs of workers that have stopped answering back in the queue, and gives their IDs. */
+    List<Long> reap() {
+        // After a restart of the database every lease looks expired, until the workers have had time to reconnect.
+        boolean anyExpired = database.sql("""
+                        select pg_postmaster_start_time() < now() - ?::interval / 2
+                            and (exists (select from run_lease where expires_at < now())
+                                or exists (select from worker where expires_at < now()))
+                        """)
+                .param(settings.lease().toString())
+                .query(Boolean.class)
+                .single();
+        if (!anyExpired) {
+            return List.of();
+        }
+        // A frozen worker would hold its locks for ever. Its sessions carry its name; ending them rolls it back.
+        database.sql("""
+                        with silent as (delete from worker where expires_at < now() returning name)
+                        select count(pg_terminate_backend(pid)) from pg_stat_activity
+                        where datname = current_database() and usename = current_user and xact_start is not null
+                          and application_name in (select name from silent where name <> ?)
+                        """).param(worker).query(Long.class).single();
+        return requeueExpired();
+    }
+
+    List<Long> requeueExpired() {
+        return database.sql("""
+                        with gone as (
+                            delete from run_lease
+                            where run_id in (select run_id from run_lease where expires_at < now() for update skip locked)
+                            returning run_id)
+                        """ + REQUEUE)
+                .param("takeover", 1)
+                .query((row, number) -> row.getLong(1))
+                .list();
+    }
+
+    /** Hands an unfinished run back, which does not count against its steps as a takeover does. */
+    void release(Lease lease) {
+        database.sql("with gone as (delete from run_lease where token = :token returning run_id)" + REQUEUE)
+                .param("token", lease.token())
+                .param("takeover", 0)
+                .query()
+                .listOfRows();
+    }
+
+    void signOff() {
+        database.sql("delete from worker where name = ?").param(worker).update();
+    }
+}

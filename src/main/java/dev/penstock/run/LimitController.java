@@ -1,0 +1,74 @@
+package dev.penstock.run;
+
+import dev.penstock.access.AuditLog;
+import dev.penstock.access.Caller;
+import dev.penstock.access.Requires;
+import dev.penstock.access.Role;
+import dev.penstock.connection.Connections;
+import dev.penstock.project.Projects;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1")
+@Tag(name = "Runs")
+class LimitController {
+    private final Limits limits;
+    private final Projects projects;
+    private final Connections connections;
+    private final AuditLog audit;
+
+    LimitController(Limits limits, Projects projects, Connections connections, AuditLog audit) {
+        this.limits = limits;
+        this.projects = projects;
+        this.connections = connections;
+        this.audit = audit;
+    }
+
+    record ProjectLimits(@Nullable Integer concurrentRuns) {}
+
+    record ConnectionLimits(@Nullable Integer concurrentSteps) {}
+
+    @Operation(summary = "Get how many runs a project may have at once")
+    @GetMapping("/projects/{project}/limits")
+    @Requires
+    ProjectLimits ofProject(@PathVariable String project) {
+        projects.current(project);
+        return new ProjectLimits(limits.ofProject(project));
+    }
+
+    @Operation(summary = "Set how many runs a project may have at once")
+    @PutMapping("/projects/{project}/limits")
+    @Requires(Role.ADMIN)
+    ProjectLimits setForProject(Caller caller, @PathVariable String project, @RequestBody ProjectLimits body) {
+        projects.current(project);
+        limits.setForProject(project, body.concurrentRuns());
+        audit.record(caller, "project.limit", project, "concurrent runs: " + limits.ofProject(project));
+        return ofProject(project);
+    }
+
+    @Operation(summary = "Get how many steps may use a connection at once")
+    @GetMapping("/connections/{id}/limits")
+    @Requires(value = Role.ADMIN, scope = Requires.Scope.SERVER)
+    ConnectionLimits ofConnection(@PathVariable String id) {
+        connections.get(id);
+        return new ConnectionLimits(limits.ofConnection(id));
+    }
+
+    @Operation(summary = "Set how many steps may use a connection at once")
+    @PutMapping("/connections/{id}/limits")
+    @Requires(value = Role.ADMIN, scope = Requires.Scope.SERVER)
+    ConnectionLimits setForConnection(Caller caller, @PathVariable String id, @RequestBody ConnectionLimits body) {
+        connections.get(id);
+        limits.setForConnection(id, body.concurrentSteps());
+        audit.record(caller, "connection.limit", null, id + ", concurrent steps: " + limits.ofConnection(id));
+        return ofConnection(id);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.penstock.run;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.penstock.load.LoadOptions.Interval;
+import java.time.Instant;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.annotation.JsonSerialize;
+import tools.jackson.databind.ser.std.ToStringSerializer;
+
+/** Why a run exists. A retry keeps the schedule, interval and backfill of the run that it retries. */
+public record Origin(
+        Trigger trigger,
+        String startedBy,
+        @Nullable String schedule,
+        @Nullable Instant scheduledFor,
+        @Nullable Instant intervalStart,
+        @Nullable Instant intervalEnd,
+
+        @JsonSerialize(using = ToStringSerializer.class) @Nullable
+        Long backfill,
+
+        @JsonSerialize(using = ToStringSerializer.class) @Nullable
+        Long retryOf) {
+
+    public enum Trigger {
+        MANUAL,
+        SCHEDULE,
+        BACKFILL,
+        WEBHOOK,
+        AFTER,
+        RETRY;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static Origin manual(String caller) {
+        return new Origin(Trigger.MANUAL, caller, null, null, null, null, null, null);
+    }
+
+    public static Origin webhook(String id) {
+        return new Origin(Trigger.WEBHOOK, "webhook " + id, null, null, null, null, null, null);
+    }
+
+    public static Origin after(String schedule, Run earlier) {
+        String cause = "run " + earlier.id() + " of " + earlier.project();
+        return new Origin(Trigger.AFTER, cause, schedule, null, null, null, null, null);
+    }
+
+    public static Origin tick(String schedule, Instant start, Instant tick) {
+        return new Origin(Trigger.SCHEDULE, "schedule " + schedule, schedule, tick, start, tick, null, null);
+    }
+
+    public static Origin backfill(long id, String caller, String schedule, Interval interval) {
+        return new Origin(
+                Trigger.BACKFILL, caller, schedule, interval.end(), interval.start(), interval.end(), id, null);
+    }
+
+    /** The lane of a schedule's ticks. */
+    public static String laneOf(String project, String schedule) {
+        return "schedule:" + project + "/" + schedule;
+    }
+
+    static String laneOf(long backfill) {
+        return "backfill:" + backfill;
+    }
+
+    Origin retry(long run, String caller) {
+        return new Origin(Trigger.RETRY, caller, schedule, scheduledFor, intervalStart, intervalEnd, backfill, run);
+    }
+
+    /** Whether a success moves the schedule's next interval on. */
+    public boolean advancesSchedule() {
+        return intervalEnd != null && backfill == null;
+    }
+
+    /** Runs that have an interval go one at a time, since each builds on the one before. */
+    @Nullable
+    String lane(String project) {
+        if (backfill != null) {
+            return laneOf(backfill);
+        }
+        return schedule != null && advancesSchedule() ? laneOf(project, schedule) : null;
+    }
+
+    /** Whether the run uses the version that is current when it starts, since it may have waited long for its turn. */
+    boolean followsDeploys() {
+        return trigger == Trigger.SCHEDULE || trigger == Trigger.BACKFILL || trigger == Trigger.AFTER;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.penstock.run;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.load.LoadOptions.Mode;
+import dev.penstock.load.LoadReport;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** A load's report in words, for the run's log. */
+final class ReportText {
+    private ReportText() {}
+
+    static String summary(Mode mode, Status status, LoadReport report, Duration time) {
+        if (status == Status.SKIPPED) {
+            return "Skipped: " + report.reason();
+        }
+        if (mode == Mode.DRY_RUN) {
+            return "Resolved in " + duration(time) + ". No row was read or written.";
+        }
+        String changes = Stream.of(
+                        count(report.rowsInserted(), "inserted"),
+                        count(report.rowsUpdated(), "updated"),
+                        count(report.rowsDeleted(), "deleted"),
+                        count(report.rowsIgnored(), "ignored"))
+                .collect(joining());
+        return "Succeeded in " + duration(time) + ". Rows: " + report.rowsRead() + " read" + changes + ", "
+                + report.rowsAfter() + (mode == Mode.SANDBOX ? " in the unpublished table." : " in the table.");
+    }
+
+    static Stream<String> warnings(LoadReport report) {
+        return report.checks().stream()
+                .filter(check -> !check.passed())
+                .map(check -> "The " + check.kind() + " " + check.check() + " does not hold"
+                        + (check.failingRows() == null ? "." : ". Failing rows: " + check.failingRows() + "."));
+    }
+
+    static String duration(Duration time) {
+        if (time.toSeconds() < 1) {
+            return time.toMillis() + " ms";
+        }
+        return time.toMinutes() < 2
+                ? String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0)
+                : time.toMinutes() + " min " + time.toSecondsPart() + " s";
+    }
+
+    private static String count(long rows, String what) {
+        return rows == 0 ? "" : ", " + rows + " " + what;
+    }
+}

@@ -1,0 +1,77 @@
+package dev.penstock.run;
+
+import com.google.common.base.Throwables;
+import dev.penstock.redact.Redactor;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+
+/** A task that a thread of its own repeats while the server is up, whether or not it failed the last time. */
+public final class Routine implements SmartLifecycle {
+    private static final Logger LOG = LoggerFactory.getLogger(Routine.class);
+
+    private final String name;
+    private final Duration pause;
+    private final boolean enabled;
+    private final Runnable task;
+    private final ScheduledExecutorService thread;
+    private volatile boolean running;
+    private volatile long succeededAt = System.nanoTime();
+    private boolean failing;
+
+    public Routine(String name, Duration pause, boolean enabled, Runnable task) {
+        this.name = name;
+        this.pause = pause;
+        this.enabled = enabled;
+        this.task = task;
+        this.thread = Executors.newSingleThreadScheduledExecutor(Threads.named(name));
+    }
+
+    public Duration sinceSuccess() {
+        return Duration.ofNanos(System.nanoTime() - succeededAt);
+    }
+
+    @Override
+    public boolean isAutoStartup() {
+        return enabled;
+    }
+
+    @Override
+    public void start() {
+        running = true;
+        succeededAt = System.nanoTime();
+        thread.scheduleWithFixedDelay(this::runOnce, 0, Math.max(1, pause.toNanos()), TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        thread.shutdown();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    private void runOnce() {
+        try {
+            task.run();
+            succeededAt = System.nanoTime();
+            if (failing) {
+                LOG.info("The {} routine works again", name);
+            }
+            failing = false;
+        } catch (RuntimeException | Error e) {
+            if (running && !failing) {
+                String cause = Database.isOutage(e) ? e.toString() : Throwables.getStackTraceAsString(e);
+                LOG.warn("The {} routine failed, and keeps trying: {}", name, new Redactor().redact(cause));
+            }
+            failing = true;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.penstock.run;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.penstock.spi.Json;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.annotation.JsonSerialize;
+import tools.jackson.databind.ser.std.ToStringSerializer;
+
+/**
+ * A run as it is stored, without its steps.
+ *
+ * @param models the selected ones, in graph order
+ * @param error the cause of a failure: the first failed step's, or the run's own
+ */
+public record Run(
+        @JsonSerialize(using = ToStringSerializer.class) long id,
+        String project,
+        Status status,
+        int version,
+        @Nullable String error,
+        @JsonUnwrapped Origin origin,
+        @JsonIgnore RunRequest request,
+        @JsonIgnore List<String> models,
+        @JsonIgnore UUID loadKey,
+        Instant createdAt,
+        @Nullable Instant startedAt,
+        @Nullable Instant endedAt,
+        int takeovers,
+        @Nullable String cancelledBy) {
+
+    /** From a row that has all the columns of {@code run}. */
+    static Run read(ResultSet row, int number) throws SQLException {
+        return new Run(
+                row.getLong("id"),
+                row.getString("project"),
+                Status.of(row.getString("status")),
+                row.getInt("version"),
+                row.getString("error"),
+                new Origin(
+                        Origin.Trigger.valueOf(row.getString("trigger").toUpperCase(Locale.ROOT)),
+                        row.getString("started_by"),
+                        row.getString("schedule"),
+                        Database.optionalTime(row, "scheduled_for"),
+                        Database.optionalTime(row, "interval_start"),
+                        Database.optionalTime(row, "interval_end"),
+                        row.getObject("backfill", Long.class),
+                        row.getObject("retry_of", Long.class)),
+                Json.MAPPER.readValue(row.getString("request"), RunRequest.class),
+                List.of((String[]) row.getArray("models").getArray()),
+                row.getObject("load_key", UUID.class),
+                Database.time(row, "created_at"),
+                Database.optionalTime(row, "started_at"),
+                Database.optionalTime(row, "ended_at"),
+                row.getInt("takeovers"),
+                row.getString("cancelled_by"));
+    }
+
+    @Nullable
+    String lane() {
+        return origin.lane(project);
+    }
+}

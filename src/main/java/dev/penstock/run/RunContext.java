@@ -1,0 +1,70 @@
+package dev.penstock.run;
+
+import com.google.common.base.Throwables;
+import dev.penstock.load.LoadReport;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.TableName;
+import dev.penstock.spi.WorkLog.Level;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What the threads that work on one run share.
+ *
+ * @param work stops the steps that are under way
+ * @param waits stops those that are not: with the work, or alone while the server drains
+ */
+record RunContext(
+        Lease lease,
+        Scrubber scrubber,
+        RunLog log,
+        Cancellation work,
+        Cancellation waits,
+        Map<TableName, StepLog> active) {
+    private static final Logger LOG = LoggerFactory.getLogger(RunContext.class);
+
+    static RunContext of(Lease lease, LogStore logs, Database database) {
+        Scrubber scrubber = new Scrubber();
+        lease.run().request().secretLooking().values().forEach(scrubber::addSecret);
+        RunLog log = new RunLog(lease, logs, database, scrubber);
+        RunContext context =
+                new RunContext(lease, scrubber, log, new Cancellation(), new Cancellation(), new ConcurrentHashMap<>());
+        context.passStopOn(context.waits());
+        return context;
+    }
+
+    Run run() {
+        return lease.run();
+    }
+
+    /** Stops the other, for the same reason, when the run's work is stopped. */
+    Cancellation.Registration passStopOn(Cancellation other) {
+        return work.onCancel(() -> {
+            try {
+                work.check();
+            } catch (PenstockException reason) {
+                other.cancel(reason);
+            }
+        });
+    }
+
+    void logReport(TableName model, Status status, LoadReport report, Duration time) {
+        ReportText.warnings(report).forEach(warning -> log.add(Level.WARN, model, warning));
+        log.add(Level.INFO, model, ReportText.summary(run().request().loadMode(), status, report, time));
+    }
+
+    /** Puts a fault of Penstock's own in the server's log. The logger gets text, as it would not redact an exception. */
+    void reportFault(@Nullable TableName model, Throwable fault) {
+        LOG.error(
+                "Run {} of {}{} met an internal error: {}",
+                run().id(),
+                run().project(),
+                model == null ? "" : ", step " + model + ",",
+                scrubber.text(Throwables.getStackTraceAsString(fault)));
+    }
+}

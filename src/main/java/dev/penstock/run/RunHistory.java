@@ -1,0 +1,189 @@
+package dev.penstock.run;
+
+import dev.penstock.project.RunEnds;
+import com.google.common.primitives.Longs;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import dev.penstock.load.FailingRows;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Json;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.TableName;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Reads runs and steps. Every list is newest first and pages by run ID, so its cost does not grow with history. */
+@Component
+public class RunHistory implements RunEnds {
+    private final Database database;
+    private final WaitReasons reasons;
+
+    RunHistory(Database database, WaitReasons reasons) {
+        this.database = database;
+        this.reasons = reasons;
+    }
+
+    /** Whatever is absent picks all. */
+    public record Filter(
+            @Nullable Collection<String> projects,
+            @Nullable Status status,
+            @Nullable String schedule,
+            @Nullable Long backfill) {}
+
+    /**
+     * A model's latest outcome in a run that publishes.
+     *
+     * @param freshAt when it last succeeded or was found unchanged
+     */
+    public record ModelState(
+            long run,
+            Status status,
+            Instant endedAt,
+            @Nullable Instant freshAt) {}
+
+    public Run get(long id) {
+        return database.sql("select * from run where id = ?")
+                .param(id)
+                .query(Run::read)
+                .optional()
+                .orElseThrow(() -> notFound(Long.toString(id)));
+    }
+
+    @Override
+public Optional<Instant> endOf(String project, String runId) {
+return Optional.ofNullable(Longs.tryParse(runId)).flatMap(id -> database.sql("select ended_at from run where id = ? and project = ? and ended_at is not null").params(id, project).query((row, number) -> Database.time(row, "ended_at")).optional());
+}
+
+static PenstockException notFound(String id) {
+        return new PenstockException(ErrorCode.NOT_FOUND, "There is no run " + id + ".");
+    }
+
+    public List<Run> list(Filter filter, long before, int most) {
+        Collection<String> projects = filter.projects();
+        // The status is written out so that the planner can choose an index that leaves the successes out.
+        String conditions = (filter.status() == null ? "" : " and status = '" + filter.status() + "'")
+                + (filter.schedule() == null ? "" : " and schedule = :schedule")
+                + (filter.backfill() == null ? "" : " and backfill = :backfill");
+        String newest = "select * from run where id < :before" + conditions;
+        String order = " order by id desc limit :most";
+        return database.sql(
+                        projects == null
+                                ? newest + order
+                                : "select run.* from unnest(:projects) given (name) cross join lateral (" + newest
+                                        + " and project = given.name" + order + ") run" + order)
+                .param("projects", projects == null ? null : projects.toArray(String[]::new))
+                .param("schedule", filter.schedule() == null ? null : Scrubber.storable(filter.schedule()))
+                .param("backfill", filter.backfill())
+                .param("before", before)
+                .param("most", most)
+                .query(Run::read)
+                .list();
+    }
+
+    public RunDetail detail(Run run) {
+        return details(List.of(run), true).get(0);
+    }
+
+    public List<RunDetail> details(List<Run> runs, boolean withSteps) {
+        Map<Long, String> waiting = reasons.of(runs);
+        Map<Long, List<Step>> stored =
+                !withSteps ? Map.of() : storedSteps(runs).stream().collect(groupingBy(Step::run));
+        return runs.stream()
+                .map(run -> new RunDetail(
+                        run,
+                        run.request().masked(),
+                        waiting.get(run.id()),
+                        withSteps ? steps(run, stored.getOrDefault(run.id(), List.of())) : null))
+                .toList();
+    }
+
+    /** The model's steps that have ended, dry runs' and sandboxes' aside. */
+    public List<Step> stepsOf(String project, TableName model, long before, int most) {
+        return database.sql("select " + Step.COLUMNS + """
+                         from step
+                        where project = ? and model = ? and run_id < ? and ended_at is not null
+                          and (select publishes from run where id = run_id)
+                        order by run_id desc limit ?
+                        """)
+                .params(project, model.toString(), before, most)
+                .query(Step::read)
+                .list();
+    }
+
+    public Map<TableName, ModelState> modelStates(String project) {
+        Map<TableName, ModelState> states = new HashMap<>();
+        database.sql("select * from model_state where project = ?")
+                .param(project)
+                .query(row -> {
+                    states.put(
+                            TableName.parse(row.getString("model")),
+                            new ModelState(
+                                    row.getLong("run_id"),
+                                    Status.of(row.getString("status")),
+                                    Database.time(row, "ended_at"),
+                                    Database.optionalTime(row, "fresh_at")));
+                });
+        return states;
+    }
+
+    /** Row values: only for a caller who may read the table. */
+    List<FailingRows> failingRows(long run, TableName model) {
+        return database.sql("select samples from step where run_id = ? and model = ? and samples is not null")
+                .params(run, model.toString())
+                .query(String.class)
+                .optional()
+                .map(json -> List.of(Json.MAPPER.readValue(json, FailingRows[].class)))
+                .orElse(List.of());
+    }
+
+    Optional<Long> retryOf(long run) {
+        return database.sql("select id from run where retry_of = ?")
+                .param(run)
+                .query(Long.class)
+                .optional();
+    }
+
+    /** A run of the same schedule that has taken, or is about to take, this one's interval along with its own. */
+    Optional<Long> successor(Run run) {
+        return database.sql("""
+                        select later.id from run this join run later using (project, schedule, lane)
+                        where this.id = ? and later.id > this.id and later.status not in ('failed', 'cancelled')
+                          and later.interval_end >= this.interval_end
+                        order by later.id limit 1
+                        """).param(run.id()).query(Long.class).optional();
+    }
+
+    public List<Step> steps(Run run) {
+        return steps(run, storedSteps(List.of(run)));
+    }
+
+    /** Only the steps that have waited, started or ended. */
+    List<Step> storedSteps(List<Run> runs) {
+        return database.sql("select " + Step.COLUMNS + " from step where run_id = any (?)")
+                .param(runs.stream().mapToLong(Run::id).toArray())
+                .query(Step::read)
+                .list();
+    }
+
+    private static List<Step> steps(Run run, List<Step> stored) {
+        Map<String, Step> byModel = stored.stream().collect(toMap(Step::model, step -> step));
+        boolean over = run.status().hasEnded();
+        String waitingFor = run.status() == Status.RUNNING ? "Waits for earlier steps of this run." : null;
+        return run.models().stream()
+                .map(model -> {
+                    Step step = byModel.get(model);
+                    return step != null && (!over || step.status().hasEnded())
+                            ? step
+                            : Step.unstarted(run.id(), model, over ? Status.CANCELLED : Status.QUEUED, waitingFor);
+                })
+                .toList();
+    }
+}

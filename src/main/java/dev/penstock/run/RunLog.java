@@ -1,0 +1,69 @@
+package dev.penstock.run;
+
+import dev.penstock.spi.TableName;
+import dev.penstock.spi.WorkLog.Level;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers one run's lines and stores them in batches, in order, so that a reader who follows the numbers misses none. */
+final class RunLog {
+    /** Past this much, whoever logs also stores, and so cannot outrun the database. */
+    private static final int MOST_WAITING_CHARACTERS = 500_000;
+
+    private static final int LINE_OVERHEAD = 20;
+
+    private final Lease lease;
+    private final LogStore store;
+    private final Database database;
+    private final Scrubber scrubber;
+    private final Lock storing = new ReentrantLock();
+    private List<LogLine> waiting = new ArrayList<>();
+    private int waitingCharacters;
+    private long lastLine;
+
+    RunLog(Lease lease, LogStore store, Database database, Scrubber scrubber) {
+        this.lease = lease;
+        this.store = store;
+        this.database = database;
+        this.scrubber = scrubber;
+        this.lastLine = lease.lastLogLine();
+    }
+
+    /** Gives the size of what is kept of the message. */
+    int add(Level level, @Nullable TableName model, String message) {
+        String text = scrubber.text(message);
+        int size = text.length() + LINE_OVERHEAD;
+        synchronized (this) {
+            waiting.add(new LogLine(++lastLine, Instant.now(), level, model == null ? null : model.toString(), text));
+            waitingCharacters += size;
+        }
+        return size;
+    }
+
+    synchronized boolean isFull() {
+        return waitingCharacters > MOST_WAITING_CHARACTERS;
+    }
+
+    void flush() {
+        storing.lock();
+        try {
+            List<LogLine> lines = take();
+            if (!lines.isEmpty()) {
+                database.patiently(() -> store.append(lease, lines));
+            }
+        } finally {
+            storing.unlock();
+        }
+    }
+
+    private synchronized List<LogLine> take() {
+        List<LogLine> lines = waiting;
+        waiting = new ArrayList<>();
+        waitingCharacters = 0;
+        return lines;
+    }
+}

@@ -1,0 +1,65 @@
+package dev.penstock.run;
+
+import java.util.concurrent.Executor;
+import org.springframework.stereotype.Component;
+
+/** All that happens under one lease: the run's work, its log and progress, and then its end or its return to the queue. */
+@Component
+class RunTask {
+    private final Database database;
+    private final RunExecutor executor;
+    private final RunEndings endings;
+    private final Leases leases;
+    private final LogStore logs;
+    private final StepStore steps;
+    private final RunMetrics metrics;
+
+    RunTask(
+            Database database,
+            RunExecutor executor,
+            RunEndings endings,
+            Leases leases,
+            LogStore logs,
+            StepStore steps,
+            RunMetrics metrics) {
+        this.database = database;
+        this.executor = executor;
+        this.endings = endings;
+        this.leases = leases;
+        this.logs = logs;
+        this.steps = steps;
+        this.metrics = metrics;
+    }
+
+    RunContext contextOf(Lease lease) {
+        return RunContext.of(lease, logs, database);
+    }
+
+    void run(RunContext context, Executor threads) {
+        Lease lease = context.lease();
+        try {
+            RunExecutor.Outcome outcome = executor.execute(context, threads);
+            context.log().flush();
+            database.patiently(() -> endings.end(lease, outcome.status(), outcome.error()))
+                    .ifPresent(metrics::runEnded);
+        } catch (Lease.Lost lost) {
+            report(context);
+            database.patiently(() -> leases.release(lease));
+        } catch (RuntimeException | Error e) {
+            // The lease is no longer renewed, so the run is taken over once it expires.
+            context.reportFault(null, e);
+        }
+    }
+
+    /** Stores what the run has said and done since the last call. */
+    void report(RunContext context) {
+        try {
+            context.log().flush();
+            context.active()
+                    .values()
+                    .forEach(step -> step.news().ifPresent(progress -> steps.progress(context.lease(), progress)));
+        } catch (Lease.Lost lost) {
+            context.work().cancel(lost);
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package dev.penstock.run;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Comparators;
+import dev.penstock.load.LoadReport;
+import dev.penstock.load.PreparedLoad;
+import dev.penstock.model.Durations;
+import dev.penstock.model.Model;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.TableName;
+import dev.penstock.spi.WorkLog.Level;
+import dev.penstock.load.Workspace;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Takes one step from its locks to its stored end, through as many attempts as it is allowed. */
+@Component
+class StepRunner {
+    private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
+
+    private final Database database;
+    private final StepStore steps;
+    private final StepLocks locks;
+    private final RunSettings settings;
+    private final RunMetrics metrics;
+
+    StepRunner(Database database, StepStore steps, StepLocks locks, RunSettings settings, RunMetrics metrics) {
+        this.database = database;
+        this.steps = steps;
+        this.locks = locks;
+        this.settings = settings;
+        this.metrics = metrics;
+    }
+
+    /** Gives the stored end, or nothing if the step is left for another worker. */
+    Optional<StepEnd> run(RunContext context, Workspace workspace, Model model) {
+        StepLog log = new StepLog(
+                model.name(),
+                context.log(),
+                context.scrubber(),
+                settings.stepLogSize().toBytes());
+        Stopwatch time = Stopwatch.createStarted();
+        try {
+            StepEnd end = attempts(context, workspace, model, log);
+            metrics.stepEnded(context.run(), end, time.elapsed());
+            return Optional.of(end);
+        } catch (Lease.Lost lost) {
+            context.waits().cancel(lost);
+            return Optional.empty();
+        } finally {
+            context.active().remove(model.name());
+            locks.freed();
+        }
+    }
+
+    private StepEnd attempts(RunContext context, Workspace workspace, Model model, StepLog log) {
+        int allowed = model.directives().retries().orElse(settings.retries());
+        int retries = 0;
+        Duration pause = Duration.ZERO;
+        while (true) {
+            Stopwatch time = Stopwatch.createStarted();
+            try {
+                context.waits().sleep(pause);
+                locks.take(context, workspace, model.name());
+                return attempt(context, workspace, model, log);
+            } catch (RuntimeException | Error thrown) {
+                PenstockException failure = explain(thrown);
+                if (failure instanceof Lease.Lost lost) {
+                    throw lost;
+                }
+                boolean passing = failure.code().isPassing();
+                // Penstock's own database going away is no fault of the step's, and costs it no retry.
+                boolean excused = passing && database.restartedWithin(time.elapsed());
+                if (!excused && (!passing || retries++ >= allowed)) {
+                    return fail(context, model, log, failure);
+                }
+                pause = backoff(excused ? 1 : retries);
+                String reason = "Tries again in " + ReportText.duration(pause) + ", after: " + failure.getMessage();
+                context.log().add(Level.WARN, model.name(), reason);
+                locks.giveUp(context, model.name(), reason);
+                locks.freed();
+            }
+        }
+    }
+
+    private StepEnd attempt(RunContext context, Workspace workspace, Model model, StepLog log) {
+        TableName name = model.name();
+        Duration timeout = model.directives().timeout().orElse(settings.stepTimeout());
+        String tooLong = "The step took longer than its timeout of " + Durations.format(timeout)
+                + ". Allow more with the timeout directive.";
+        Cancellation cancellation = new Cancellation();
+        Stopwatch time = Stopwatch.createStarted();
+        log.startAttempt();
+        context.active().put(name, log);
+        context.log().add(Level.INFO, name, "Started.");
+        Committed committed = null;
+        try (var timer = cancellation.cancelAfter(timeout, tooLong);
+                var link = context.passStopOn(cancellation);
+                PreparedLoad load = workspace.prepare(name, context.run().loadKey() + "/" + name, cancellation, log)) {
+            cancellation.check();
+            log.phase("commit");
+            committed = commit(context, name, load);
+            load.committed();
+        } catch (RuntimeException | Error e) {
+            if (committed == null) {
+                cancellation.check();
+                throw e;
+            }
+            // The step is published, so trouble in tidying up must not make it fail or run again.
+            context.reportFault(name, e);
+        }
+        context.logReport(name, committed.end().status(), committed.report(), time.elapsed());
+        return committed.end();
+    }
+
+    private record Committed(StepEnd end, LoadReport report) {}
+
+    /** The rows, the cursor, the step's status and its report commit together, and only under the lease. */
+    private Committed commit(RunContext context, TableName model, PreparedLoad load) {
+        AtomicReference<@Nullable Committed> sent = new AtomicReference<>();
+        try {
+            return database.transactionOn(connection -> {
+                steps.fence(context.lease());
+                LoadReport report = load.commit(connection);
+                Status status = load.skipped() ? Status.SKIPPED : Status.SUCCEEDED;
+                StepEnd end = StepEnd.of(model, status, report, load.samples(), context.scrubber());
+                steps.end(context.lease(), List.of(end));
+                Committed committed = new Committed(end, report);
+                sent.set(committed);
+                return committed;
+            });
+        } catch (RuntimeException e) {
+            Committed unseen = sent.get();
+            if (unseen != null && database.patiently(() -> steps.hasEnded(context.lease(), model))) {
+                return unseen;
+            }
+            throw e;
+        }
+    }
+
+    private StepEnd fail(RunContext context, Model model, StepLog log, PenstockException failure) {
+        boolean cancelled = failure.code() == ErrorCode.CANCELLED;
+        if (failure.code() == ErrorCode.INTERNAL) {
+            context.reportFault(model.name(), failure);
+        }
+        StepEnd end = StepEnd.failed(
+                cancelled ? Status.CANCELLED : Status.FAILED, failure, log.progress(), context.scrubber());
+        context.log().add(cancelled ? Level.WARN : Level.ERROR, model.name(), failure.getMessage());
+        database.patiently(() -> steps.end(context.lease(), List.of(end)));
+        return end;
+    }
+
+    private static PenstockException explain(Throwable thrown) {
+        PenstockException failure = PenstockException.from(thrown);
+        return failure.code() == ErrorCode.INTERNAL && Database.isOutage(thrown)
+                ? new PenstockException(ErrorCode.UNAVAILABLE, "The connection to Penstock's database broke.", thrown)
+                : failure;
+    }
+
+    /** Doubles each time, with up to a quarter more so that steps that failed together do not return together. */
+    private Duration backoff(int retry) {
+        Duration doubled = settings.retryBackoff().multipliedBy(1L << Math.min(retry - 1, 20));
+        Duration base = Comparators.min(doubled, LONGEST_BACKOFF);
+        return base.plusMillis(ThreadLocalRandom.current().nextLong(base.toMillis() / 4 + 1));
+    }
+}

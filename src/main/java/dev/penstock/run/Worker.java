@@ -1,0 +1,170 @@
+package dev.penstock.run;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.stereotype.Component;
+
+/** This server's share of the runs: claims them, keeps their leases alive, and hands them back when it stops. */
+@Component
+class Worker implements SmartLifecycle, HealthIndicator {
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+    private static final Duration PROGRESS_EVERY = Duration.ofMillis(200);
+    private static final Duration TIME_TO_STOP_STEPS = Duration.ofSeconds(5);
+
+    private final Leases leases;
+    private final RunTask task;
+    private final Signals signals;
+    private final RunSettings settings;
+    private final Map<UUID, RunContext> active = new ConcurrentHashMap<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("run"));
+    private final Signals.Watch queued;
+    private final Signals.Watch cancelled;
+    private final Routine claims;
+    private final Routine heartbeat;
+    private final Routine progress;
+    private volatile boolean claiming;
+
+    Worker(Leases leases, RunTask task, Signals signals, RunSettings settings) {
+        this.leases = leases;
+        this.task = task;
+        this.signals = signals;
+        this.settings = settings;
+        this.queued = signals.watch(Signals.QUEUED);
+        this.cancelled = signals.watch(Signals.CANCELLED);
+        // These two pause on a signal, and so need next to no pause of their own.
+        this.claims = new Routine("claim", Duration.ofMillis(1), true, this::claimWhenQueued);
+        this.heartbeat = new Routine("heartbeat", Duration.ofMillis(1), true, this::beat);
+        this.progress = new Routine(
+                "progress", PROGRESS_EVERY, true, () -> active.values().forEach(task::report));
+    }
+
+    @Override
+    public boolean isAutoStartup() {
+        return settings.works();
+    }
+
+    @Override
+    public void start() {
+        leases.renew(List.of());
+        claiming = true;
+        List.of(claims, heartbeat, progress).forEach(Routine::start);
+        signals.raise(Signals.QUEUED);
+    }
+
+    /** Running steps get the drain time to commit. No other starts, and what is left goes back in the queue. */
+    @Override
+    public void stop() {
+        synchronized (this) {
+            claiming = false;
+        }
+        claims.stop();
+        if (!active.isEmpty()) {
+            LOG.info(
+                    "Draining {} runs, for at most {} s",
+                    active.size(),
+                    settings.drain().toSeconds());
+        }
+        active.values().forEach(run -> run.waits().cancel(new Lease.Lost()));
+        if (!becomesIdle(settings.drain())) {
+            active.values().forEach(run -> run.work().cancel(new Lease.Lost()));
+            becomesIdle(TIME_TO_STOP_STEPS);
+        }
+        List.of(heartbeat, progress).forEach(Routine::stop);
+        threads.shutdown();
+        try {
+            active.values().forEach(run -> leases.release(run.lease()));
+            leases.signOff();
+        } catch (RuntimeException e) {
+            LOG.warn("Could not sign off, so any leases are left to expire: {}", e.toString());
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return heartbeat.isRunning();
+    }
+
+    @Override
+    public Health health() {
+        if (!settings.works()) {
+            return Health.up().build();
+        }
+        boolean stuck = claims.sinceSuccess().compareTo(settings.lease()) > 0
+                || heartbeat.sinceSuccess().compareTo(settings.lease()) > 0;
+        return (claiming && !stuck ? Health.up() : Health.down())
+                .withDetail("runs", active.size())
+                .build();
+    }
+
+    private void claimWhenQueued() {
+        queued.await(settings.beat());
+        claim();
+    }
+
+    private synchronized void claim() {
+        int room = settings.workerRuns() - active.size();
+        if (!claiming || room <= 0) {
+            return;
+        }
+        for (Lease lease : leases.claim(room)) {
+            RunContext run = task.contextOf(lease);
+            active.put(lease.token(), run);
+            cancelIfAsked(run, lease.run().cancelledBy());
+            threads.execute(() -> {
+                try {
+                    task.run(run, threads);
+                } finally {
+                    active.remove(lease.token());
+                    signals.raise(Signals.QUEUED);
+                }
+            });
+        }
+    }
+
+    private void beat() {
+        cancelled.await(settings.beat());
+        if (!heartbeat.isRunning()) {
+            return;
+        }
+        Map<UUID, RunContext> runs = Map.copyOf(active);
+        Map<UUID, Optional<String>> held = leases.renew(runs.keySet());
+        runs.forEach((token, run) -> {
+            Optional<String> cancelledBy = held.get(token);
+            if (cancelledBy == null) {
+                run.work().cancel(new Lease.Lost());
+            } else {
+                cancelIfAsked(run, cancelledBy.orElse(null));
+            }
+        });
+        leases.reap().forEach(run -> LOG.warn("The worker of run {} stopped answering. The run is queued again", run));
+    }
+
+    private static void cancelIfAsked(RunContext run, @Nullable String by) {
+        if (by != null) {
+            run.work().cancel(new PenstockException(ErrorCode.CANCELLED, "Cancelled by " + by + "."));
+        }
+    }
+
+    private boolean becomesIdle(Duration within) {
+        long deadline = System.nanoTime() + within.toNanos();
+        while (!active.isEmpty() && System.nanoTime() < deadline) {
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+        }
+        return active.isEmpty();
+    }
+}
