@@ -1,0 +1,62 @@
+package dev.penstock.schedule;
+
+import dev.penstock.run.Database;
+import dev.penstock.run.Status;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import tools.jackson.databind.annotation.JsonSerialize;
+import tools.jackson.databind.ser.std.ToStringSerializer;
+
+/** A range of a schedule's intervals, one run each. An interval whose run was retried counts by its retry. */
+public record Backfill(
+        @JsonSerialize(using = ToStringSerializer.class) long id,
+        String project,
+        String schedule,
+        Status status,
+        Instant from,
+        Instant to,
+        int intervals,
+        Progress runs,
+        String startedBy,
+        Instant createdAt) {
+
+    static final String SELECT = """
+            select * from backfill cross join lateral (
+                select count(*) filter (where status = 'queued') as queued, count(*) filter (where status = 'running') as running,
+                    count(*) filter (where status = 'succeeded') as succeeded, count(*) filter (where status = 'failed') as failed,
+                    count(*) filter (where status = 'cancelled') as cancelled
+                from run
+                where backfill = backfill.id
+                  and (status = 'succeeded' or (select 1 from run retry where retry_of = run.id) is null)) runs
+            """;
+
+    public record Progress(int queued, int running, int succeeded, int failed, int cancelled) {
+        private Status status() {
+            if (queued + running > 0) {
+                return running + succeeded + failed + cancelled == 0 ? Status.QUEUED : Status.RUNNING;
+            }
+            return cancelled > 0 ? Status.CANCELLED : failed > 0 ? Status.FAILED : Status.SUCCEEDED;
+        }
+    }
+
+    static Backfill read(ResultSet row, int number) throws SQLException {
+        Progress runs = new Progress(
+                row.getInt("queued"),
+                row.getInt("running"),
+                row.getInt("succeeded"),
+                row.getInt("failed"),
+                row.getInt("cancelled"));
+        return new Backfill(
+                row.getLong("id"),
+                row.getString("project"),
+                row.getString("schedule"),
+                runs.status(),
+                Database.time(row, "from_time"),
+                Database.time(row, "to_time"),
+                row.getInt("intervals"),
+                runs,
+                row.getString("started_by"),
+                Database.time(row, "created_at"));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.penstock.schedule;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.penstock.run.RunRequest;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.web.ProjectName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A schedule as a user writes it: when, by {@code cron} or {@code after} another project's success, and what to run.
+ *
+ * @param catchUp which of the ticks missed during downtime get a run: {@code last}, {@code all} or {@code none}
+ */
+public record Definition(
+        @Nullable String cron,
+        @Nullable String timezone,
+        @Nullable String after,
+        @Nullable List<String> select,
+        @Nullable Map<String, String> variables,
+        boolean fullRefresh,
+        @Nullable String timeout,
+        @Nullable String catchUp,
+        boolean paused) {
+    static final List<String> CATCH_UP = List.of("last", "all", "none");
+
+    /** Checked, and with its defaults filled in, so that two that mean the same are equal. */
+    Definition complete() {
+        if ((cron == null) == (after == null)) {
+            throw invalid("A schedule needs either cron, or after with the name of another project.");
+        }
+        String policy = requireNonNullElse(catchUp, "last");
+        if (!CATCH_UP.contains(policy)) {
+            throw invalid("catch_up must be last, all or none.");
+        }
+        Optional.ofNullable(after).ifPresent(ProjectName::check);
+        ticks();
+        RunRequest request = request();
+        return new Definition(
+                cron == null ? null : cron.strip(),
+                Cron.zone(timezone).getId(),
+                after,
+                request.select(),
+                request.variables(),
+                fullRefresh,
+                timeout,
+                policy,
+                paused);
+    }
+
+    Optional<Cron> ticks() {
+        return Optional.ofNullable(cron).map(expression -> Cron.parse(expression, timezone));
+    }
+
+    RunRequest request() {
+        return new RunRequest(select, fullRefresh, variables, null, false, timeout);
+    }
+
+    /** As it stands now, and may be shown. */
+    Definition shown(boolean pausedNow) {
+        return new Definition(
+                cron,
+                timezone,
+                after,
+                select,
+                request().masked().variables(),
+                fullRefresh,
+                timeout,
+                catchUp,
+                pausedNow);
+    }
+
+    private static PenstockException invalid(String message) {
+        return new PenstockException(ErrorCode.INVALID_REQUEST, message);
+    }
+}

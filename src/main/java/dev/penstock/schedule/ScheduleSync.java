@@ -1,0 +1,80 @@
+package dev.penstock.schedule;
+
+import com.google.common.collect.Maps;
+import dev.penstock.model.Manifest;
+import dev.penstock.project.DeployListener;
+import dev.penstock.project.ProjectVersion;
+import dev.penstock.run.RunRequest;
+import dev.penstock.spi.Location;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+
+/** Keeps the stored schedules in step with each deploy, and refuses one that would leave a selector with no model. */
+@Component
+class ScheduleSync implements DeployListener {
+    private final ScheduleStore store;
+    private final WebhookStore webhooks;
+    private final Alarm alarm;
+
+    ScheduleSync(ScheduleStore store, WebhookStore webhooks, Alarm alarm) {
+        this.store = store;
+        this.webhooks = webhooks;
+        this.alarm = alarm;
+    }
+
+    @Override
+    public List<Problem> check(ProjectVersion proposed) {
+        String project = proposed.project();
+        DeclaredSchedules declared =
+                new DeclaredSchedules(proposed, after -> Schedules.refuseLoop(store, project, after));
+        List<Problem> problems = new ArrayList<>(declared.problems());
+        store.list(project, "", Integer.MAX_VALUE).stream()
+                .filter(schedule -> !schedule.fromFile() && !declared.ids().contains(schedule.id()))
+                .forEach(schedule -> orphaned(
+                                proposed,
+                                "schedule " + schedule.id(),
+                                schedule.definition().request())
+                        .ifPresent(problems::add));
+        webhooks.list(project)
+                .forEach(webhook -> orphaned(proposed, "webhook " + webhook.id(), webhook.request())
+                        .ifPresent(problems::add));
+        return problems;
+    }
+
+    @Override
+    public void deployed(ProjectVersion version) {
+        Map<String, Definition> declared = new DeclaredSchedules(version, after -> {}).definitions();
+        Map<String, Schedule> stored = Maps.uniqueIndex(store.lockAll(version.project()), Schedule::id);
+        stored.values().stream()
+                .filter(schedule -> schedule.fromFile() && !declared.containsKey(schedule.id()))
+                .forEach(store::delete);
+        declared.forEach((id, definition) -> {
+            Schedule before = stored.get(id);
+            // An operator's pause outlasts a deploy, unless the file's own word on it has changed.
+            boolean paused = before != null && before.definition().paused() == definition.paused()
+                    ? before.paused()
+                    : definition.paused();
+            store.save(version.project(), id, definition, true, paused, before);
+        });
+        if (!declared.isEmpty()) {
+            alarm.set();
+        }
+    }
+
+    private static Optional<Problem> orphaned(ProjectVersion proposed, String user, RunRequest request) {
+        try {
+            proposed.select(request.select());
+            return Optional.empty();
+        } catch (PenstockException e) {
+            return Optional.of(Problem.at(
+                    Location.startOf(Manifest.FILE),
+                    "The " + user + " still selects what this deploy removes, so change or delete it first. "
+                            + e.reason()));
+        }
+    }
+}

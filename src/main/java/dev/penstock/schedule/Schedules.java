@@ -1,0 +1,140 @@
+package dev.penstock.schedule;
+
+import dev.penstock.access.AuditLog;
+import dev.penstock.access.Caller;
+import dev.penstock.access.Role;
+import dev.penstock.project.Projects;
+import dev.penstock.run.Database;
+import dev.penstock.run.Identifier;
+import dev.penstock.run.Origin;
+import dev.penstock.run.RunEndings;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.web.Page;
+import dev.penstock.web.Paging;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import org.springframework.stereotype.Service;
+
+/** What users do with schedules, each under the role that it needs. */
+@Service
+public class Schedules {
+    private static final Instant ANY_TIME = Instant.parse("9999-01-01T00:00:00Z");
+
+    private final Database database;
+    private final ScheduleStore store;
+    private final Alarm alarm;
+    private final RunEndings endings;
+    private final Projects projects;
+    private final AuditLog audit;
+    private final Clock clock;
+
+    Schedules(
+            Database database,
+            ScheduleStore store,
+            Alarm alarm,
+            RunEndings endings,
+            Projects projects,
+            AuditLog audit,
+            Clock clock) {
+        this.database = database;
+        this.store = store;
+        this.alarm = alarm;
+        this.endings = endings;
+        this.projects = projects;
+        this.audit = audit;
+        this.clock = clock;
+    }
+
+    public Page<ScheduleView> list(Caller caller, String project, Paging paging) {
+        caller.require(project, Role.VIEWER);
+        projects.current(project);
+        return paging.page(store.list(project, paging.after(), paging.fetch()), Schedule::id)
+                .map(this::view);
+    }
+
+    /** The schedules that fire next, in all the caller's projects. */
+    public List<ScheduleView> upcoming(Caller caller, int most) {
+        return store.dueBy(ANY_TIME, caller.onlyProjects(Role.VIEWER).orElse(null), most).stream()
+                .map(this::view)
+                .toList();
+    }
+
+    public ScheduleView get(Caller caller, String project, String id) {
+        caller.require(project, Role.VIEWER);
+        return view(store.find(project, id).orElseThrow(() -> notFound(project, id)));
+    }
+
+    public ScheduleView put(Caller caller, String project, String id, Definition given) {
+        caller.require(project, Role.EDITOR);
+        Identifier.check(id);
+        Definition definition = given.complete();
+        projects.current(project).select(definition.request().select());
+        if (definition.after() != null) {
+            caller.require(definition.after(), Role.VIEWER);
+            refuseLoop(store, project, definition.after());
+        }
+        return database.transaction(() -> {
+            Schedule before = store.lock(project, id).map(Schedules::changeable).orElse(null);
+            if (before != null && before.definition().equals(definition) && before.paused() == definition.paused()) {
+                return view(before);
+            }
+            Schedule saved = store.save(project, id, definition, false, definition.paused(), before);
+            changed(caller, "schedule.put", saved);
+            return view(saved);
+        });
+    }
+
+    /** Resuming goes on from now. The next run's interval still reaches back to the last success. */
+    public ScheduleView setPaused(Caller caller, String project, String id, boolean paused) {
+        caller.require(project, Role.OPERATOR);
+        return database.transaction(() -> {
+            Schedule before = store.lock(project, id).orElseThrow(() -> notFound(project, id));
+            Schedule saved = store.save(project, id, before.definition(), before.fromFile(), paused, before);
+            changed(caller, paused ? "schedule.pause" : "schedule.resume", saved);
+            return view(saved);
+        });
+    }
+
+    public void delete(Caller caller, String project, String id) {
+        caller.require(project, Role.EDITOR);
+        database.transaction(() -> {
+            endings.cancelWaiting(Origin.laneOf(project, id), caller.name());
+            Schedule schedule = changeable(store.lock(project, id).orElseThrow(() -> notFound(project, id)));
+            store.delete(schedule);
+            changed(caller, "schedule.delete", schedule);
+        });
+    }
+
+    static void refuseLoop(ScheduleStore store, String project, String after) {
+        if (store.wouldLoop(project, after)) {
+            throw new PenstockException(
+                    ErrorCode.INVALID_REQUEST,
+                    project + " cannot run after " + after + ": their runs would start each other for ever.");
+        }
+    }
+
+    static PenstockException notFound(String project, String id) {
+        return new PenstockException(ErrorCode.NOT_FOUND, project + " has no schedule " + id + ".");
+    }
+
+    private void changed(Caller caller, String action, Schedule schedule) {
+        audit.record(caller, action, schedule.project(), schedule.id());
+        alarm.set();
+    }
+
+    private ScheduleView view(Schedule schedule) {
+        return ScheduleView.of(schedule, clock.instant());
+    }
+
+    private static Schedule changeable(Schedule schedule) {
+        if (schedule.fromFile()) {
+            throw new PenstockException(
+                    ErrorCode.CONFLICT,
+                    "The schedule " + schedule.id()
+                            + " is declared in penstock.yaml. Change it there and deploy, or pause it.");
+        }
+        return schedule;
+    }
+}
