@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.penstock.load.LoadReport;
+import dev.penstock.load.Workspace;
 import dev.penstock.model.Model;
 import dev.penstock.project.ProjectVersion;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.TableName;
 import dev.penstock.spi.WorkLog.Level;
-import dev.penstock.load.Workspace;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

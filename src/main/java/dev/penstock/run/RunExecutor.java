@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Maps;
 import dev.penstock.load.LoadOptions;
+import dev.penstock.load.Workspace;
 import dev.penstock.model.Durations;
 import dev.penstock.model.Kind;
 import dev.penstock.model.Model;
@@ -17,7 +18,6 @@ import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.TableName;
 import dev.penstock.spi.WorkLog.Level;
-import dev.penstock.load.Workspace;
 import dev.penstock.table.Workspaces;
 import java.time.Duration;
 import java.time.Instant;
@@ -92,7 +92,10 @@ class RunExecutor {
                 unsettled ? projects.current(run.project()) : projects.version(run.project(), run.version());
         List<TableName> models = unsettled
                 ? version.select(run.request().select())
-                : run.models().stream().map(model -> version.compiled().model(TableName.parse(model)).name()).toList();
+                : run.models().stream()
+                        .map(model ->
+                                version.compiled().model(TableName.parse(model)).name())
+                        .toList();
         if (unsettled) {
             steps.settle(lease, version.number(), models);
         }

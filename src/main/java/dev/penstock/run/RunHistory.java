@@ -1,12 +1,11 @@
 package dev.penstock.run;
 
-import dev.penstock.project.RunEnds;
-import com.google.common.primitives.Longs;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.primitives.Longs;
 import dev.penstock.load.FailingRows;
+import dev.penstock.project.RunEnds;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.Json;
 import dev.penstock.spi.PenstockException;
@@ -58,11 +57,16 @@ public class RunHistory implements RunEnds {
     }
 
     @Override
-public Optional<Instant> endOf(String project, String runId) {
-return Optional.ofNullable(Longs.tryParse(runId)).flatMap(id -> database.sql("select ended_at from run where id = ? and project = ? and ended_at is not null").params(id, project).query((row, number) -> Database.time(row, "ended_at")).optional());
-}
+    public Optional<Instant> endOf(String project, String runId) {
+        return Optional.ofNullable(Longs.tryParse(runId))
+                .flatMap(id -> database.sql(
+                                "select ended_at from run where id = ? and project = ? and ended_at is not null")
+                        .params(id, project)
+                        .query((row, number) -> Database.time(row, "ended_at"))
+                        .optional());
+    }
 
-static PenstockException notFound(String id) {
+    static PenstockException notFound(String id) {
         return new PenstockException(ErrorCode.NOT_FOUND, "There is no run " + id + ".");
     }
 

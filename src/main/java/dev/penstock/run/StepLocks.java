@@ -1,8 +1,8 @@
 package dev.penstock.run;
 
+import dev.penstock.load.Workspace;
 import dev.penstock.spi.TableName;
 import dev.penstock.spi.WorkLog.Level;
-import dev.penstock.load.Workspace;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -120,7 +120,6 @@ class RunControlTest {
             assertThat(step(run, "main.a").path("attempts").asInt()).isEqualTo(2);
             assertThat(log(server, run)).contains("Tries again in 1.", "503");
 
-            
             JsonNode once = step(server.run(project(server, "models/a.star", "# @retries: 0\n" + script)), "main.a");
             assertThat(once.path("error_code").asString()).isEqualTo("unavailable");
             assertThat(api.calls()).hasSize(3);

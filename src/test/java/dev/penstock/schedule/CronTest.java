@@ -1,7 +1,5 @@
 package dev.penstock.schedule;
 
-import java.time.temporal.ChronoUnit;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +9,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.Date;
 import java.util.List;
 import java.util.Random;
@@ -97,8 +96,12 @@ class CronTest {
             quartz.setTimeZone(TimeZone.getTimeZone("UTC"));
             Instant from = Instant.parse("2027-01-01T00:00:00Z").plusSeconds(random.nextInt(100_000_000));
             // Quartz can miss a W day's first hour, so there only the day is compared.
-ChronoUnit unit = expression.contains("W") ? ChronoUnit.DAYS : ChronoUnit.SECONDS;
-assertThat(Cron.parse(expression, null).next(from).map(tick -> tick.truncatedTo(unit))).as("%s after %s", expression, from).contains(quartz.getNextValidTimeAfter(Date.from(from)).toInstant().truncatedTo(unit));
+            ChronoUnit unit = expression.contains("W") ? ChronoUnit.DAYS : ChronoUnit.SECONDS;
+            assertThat(Cron.parse(expression, null).next(from).map(tick -> tick.truncatedTo(unit)))
+                    .as("%s after %s", expression, from)
+                    .contains(quartz.getNextValidTimeAfter(Date.from(from))
+                            .toInstant()
+                            .truncatedTo(unit));
         }
     }
 

@@ -1,0 +1,90 @@
+package dev.penstock.alert;
+
+import com.google.common.base.Throwables;
+import com.google.common.primitives.Ints;
+import dev.penstock.redact.Redactor;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.web.ServerEnvironment;
+import dev.penstock.web.StartupException;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.springframework.mail.MailException;
+import org.springframework.mail.SimpleMailMessage;
+import org.springframework.mail.javamail.JavaMailSenderImpl;
+import org.springframework.stereotype.Component;
+
+/** Sends an alert as plain-text e-mail, through the SMTP server that the operator has set. */
+@Component
+class MailSender {
+    private static final Map<String, Integer> USUAL_PORTS = Map.of("starttls", 587, "tls", 465, "none", 25);
+    private static final String TIMEOUT_MILLIS = "15000";
+
+    private final JavaMailSenderImpl smtp = new JavaMailSenderImpl();
+    private final Redactor redactor;
+    private final String from;
+
+    MailSender(ServerEnvironment environment) {
+        String security = environment.find("PENSTOCK_SMTP_SECURITY").orElse("starttls");
+        Integer usualPort = USUAL_PORTS.get(security);
+        if (usualPort == null) {
+            throw new StartupException("PENSTOCK_SMTP_SECURITY must be starttls, tls or none.");
+        }
+        Integer port = Ints.tryParse(environment.find("PENSTOCK_SMTP_PORT").orElse(usualPort.toString()));
+        if (port == null) {
+            throw new StartupException("PENSTOCK_SMTP_PORT must be a number.");
+        }
+        this.from = environment.find("PENSTOCK_SMTP_FROM").orElse("penstock@localhost");
+        this.redactor = new Redactor(
+                environment.secret("PENSTOCK_SMTP_PASSWORD").stream().toList());
+        environment.find("PENSTOCK_SMTP_HOST").ifPresent(smtp::setHost);
+        environment.find("PENSTOCK_SMTP_USER").ifPresent(smtp::setUsername);
+        environment.secret("PENSTOCK_SMTP_PASSWORD").ifPresent(smtp::setPassword);
+        smtp.setPort(port);
+        smtp.setDefaultEncoding("UTF-8");
+        Properties properties = smtp.getJavaMailProperties();
+        properties.putAll(Map.of(
+                "mail.from",
+                from,
+                "mail.smtp.starttls.enable",
+                Boolean.toString(security.equals("starttls")),
+                "mail.smtp.starttls.required",
+                Boolean.toString(security.equals("starttls")),
+                "mail.smtp.ssl.enable",
+                Boolean.toString(security.equals("tls")),
+                "mail.smtp.ssl.checkserveridentity",
+                "true",
+                "mail.smtp.connectiontimeout",
+                TIMEOUT_MILLIS,
+                "mail.smtp.timeout",
+                TIMEOUT_MILLIS,
+                "mail.smtp.writetimeout",
+                TIMEOUT_MILLIS));
+    }
+
+    void requireServer() {
+        if (smtp.getHost() == null) {
+            throw new PenstockException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "This server cannot send e-mail. Its operator can set PENSTOCK_SMTP_HOST.");
+        }
+    }
+
+    void send(List<String> recipients, Alert alert, String link) {
+        requireServer();
+        SimpleMailMessage message = new SimpleMailMessage();
+        message.setFrom(from);
+        message.setTo(recipients.toArray(String[]::new));
+        message.setSubject("[Penstock] " + alert.title());
+        message.setText(alert.detail() + "\n\n" + link + "\n");
+        try {
+            smtp.send(message);
+        } catch (MailException e) {
+            throw new PenstockException(
+                    ErrorCode.UNAVAILABLE,
+                    redactor.redact("Could not send e-mail: "
+                            + Throwables.getRootCause(e).getMessage()));
+        }
+    }
+}
