@@ -9,6 +9,7 @@ import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Sql;
 import dev.penstock.spi.TableName;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A database that is known only through its driver, so it is trusted with as little as possible. */
 final class GenericDialect implements Dialect {
@@ -102,8 +104,19 @@ final class GenericDialect implements Dialect {
             // Drivers give these the JDBC type of the same value without its zone.
             case "timestamptz" -> Scalar.TIMESTAMPTZ;
             case "timetz", "money" -> Scalar.VARCHAR;
-            default -> column.type();
+            // Some drivers call a number of eight bytes REAL.
+            default -> column.type() == Scalar.FLOAT ? Scalar.DOUBLE : column.type();
         };
+    }
+
+    /** Where a column can hold any value, as in SQLite, the driver would cut a fraction to fit a long. */
+    @Override
+    public @Nullable Object read(ResultSet rows, int index, DataType type) throws SQLException {
+        if (!(type instanceof Scalar scalar) || !scalar.isInteger() || type == Scalar.UBIGINT) {
+            return Dialect.super.read(rows, index, type);
+        }
+        BigDecimal number = rows.getBigDecimal(index);
+        return number == null ? null : number.longValueExact();
     }
 
     @Override

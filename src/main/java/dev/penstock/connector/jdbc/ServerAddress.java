@@ -66,7 +66,7 @@ public record ServerAddress(String hosts, String database, Properties properties
             + "(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?"
             + "(?<hosts>[^/?@]+)(?:/(?<database>[^/?]*))?(?:\\?(?<parameters>.*))?");
     private static final Pattern SECRET = Pattern.compile(
-            "(?i)(?:password|pwd|secret|token|key)\\w*=(?:\\{([^}]*)}|([^&;]*))|//[^:/?;]*:([^/?;]*)@|:\\w+/([^/@]+)@");
+            "(?i)(?:password|pwd|secret|token|key)\\d?=(?!true|false)(?:\\{([^}]*)}|([^&;]*))|//[^:/?;]*:([^/?;]*)@|:\\w+/([^/@]+)@");
 
     /** The first of the schemes is the one that an error shows. */
     public static ServerAddress of(Settings settings, String... schemes) {

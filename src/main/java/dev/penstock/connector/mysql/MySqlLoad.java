@@ -121,7 +121,7 @@ final class MySqlLoad extends TableLoad {
             misfits.add(Misfit.longerThan(column.precision()));
         }
         switch (column.remoteType()) {
-            case "char" -> misfits.add(Misfit.TRAILING_SPACE);
+            case "char" -> misfits.add(outsideEnum(column).orElse(Misfit.TRAILING_SPACE));
             case "binary" -> misfits.add(Misfit.otherLengthThan(column.precision()));
             case "year" -> misfits.add(new Misfit("? BETWEEN 1 AND 99", "a year of two digits"));
             default -> {}
@@ -133,6 +133,17 @@ final class MySqlLoad extends TableLoad {
                     "more than " + column.scale() + " digits after the point"));
         }
         return misfits;
+    }
+
+    /** An enum, which the driver calls a char, would take a label in another case or a label's number for the label. */
+    private Optional<Misfit> outsideEnum(RemoteColumn column) {
+        return session.first(
+                        "SELECT COLUMN_TYPE FROM information_schema.COLUMNS WHERE DATA_TYPE = 'enum' AND COLUMN_NAME = "
+                                + dialect.text(column.name()) + " AND "
+                                + targets.isTable("TABLE_SCHEMA", "TABLE_NAME", table))
+                .map(type ->
+                        type.substring("enum".length()).replace("\\\\", "\\").replace("?", "' || chr(63) || '"))
+                .map(labels -> new Misfit("? NOT IN " + labels, "a spelling that is not among the enum's"));
     }
 
     @Override

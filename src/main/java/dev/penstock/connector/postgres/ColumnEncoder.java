@@ -21,6 +21,9 @@ final class ColumnEncoder {
     private byte[] present = new byte[0];
     private byte[] offsets = new byte[0];
     private byte[] values = new byte[0];
+    /** Text is read where it lies, since a batch of it can be larger than the heap. */
+    private @Nullable ArrowBuf text;
+
     private boolean hasNulls;
     private boolean hasOffsets;
 
@@ -45,6 +48,8 @@ final class ColumnEncoder {
         }
         if (elements != null) {
             elements.load(((ListVector) vector).getDataVector());
+        } else if (hasOffsets && wire != Wire.UUID) {
+            text = vector.getDataBuffer();
         } else {
             int fixed = wire == Wire.BOOLEAN ? (count + 7) / 8 : count * wire.width;
             values = copy(vector.getDataBuffer(), hasOffsets ? offset(count) : fixed, values);
@@ -105,7 +110,7 @@ final class ColumnEncoder {
     private int writeBytes(int index, byte[] out, int at) {
         int start = offset(index);
         int length = offset(index + 1) - start;
-        System.arraycopy(values, start, out, at, length);
+        requireNonNull(text).getBytes(start, out, at, length);
         return at + length;
     }
 

@@ -180,7 +180,8 @@ final class PostgresDialect implements Dialect {
             case "55P03" -> ErrorCode.CONFLICT;
             // No privilege, or a value that broke the protocol.
             case "42501", "08P01" -> ErrorCode.REJECTED;
-            default -> Failures.codeOf(failure);
+            default ->
+                messageOf(failure).contains("could not be verified by") ? ErrorCode.REJECTED : Failures.codeOf(failure);
         };
     }
 

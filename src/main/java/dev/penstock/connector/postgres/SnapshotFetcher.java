@@ -3,6 +3,8 @@ package dev.penstock.connector.postgres;
 import dev.penstock.connector.jdbc.Database;
 import dev.penstock.connector.jdbc.DatabaseSession;
 import dev.penstock.connector.jdbc.Fetcher;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Work;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -24,7 +26,7 @@ final class SnapshotFetcher implements Fetcher {
     private final Work work;
     private final int mostParts;
     private @Nullable DatabaseSession holder;
-    private String snapshot = "";
+    private volatile String snapshot = "";
 
     SnapshotFetcher(Database database, Work work, int mostParts) {
         this.database = database;
@@ -39,13 +41,22 @@ final class SnapshotFetcher implements Fetcher {
             holder.execute(BEGIN);
             snapshot = holder.first("SELECT pg_export_snapshot()").orElseThrow();
         }
-        String adopt = BEGIN + "SET TRANSACTION SNAPSHOT " + database.dialect().text(snapshot);
         return split(holder, select).stream()
                 .<Part>map(part -> session -> {
-                    session.execute(adopt);
+                    adopt(session);
                     return new CopyCursor(session, part);
                 })
                 .toList();
+    }
+
+    private void adopt(DatabaseSession session) {
+        try {
+            session.execute(
+                    BEGIN + "SET TRANSACTION SNAPSHOT " + database.dialect().text(snapshot));
+        } catch (PenstockException e) {
+            throw new PenstockException(
+                    ErrorCode.UNAVAILABLE, "The step's snapshot of the database is gone. " + e.reason(), e);
+        }
     }
 
     /** Splits a whole, large table by its pages. A filtered one is left whole, since an index may serve it. */

@@ -55,10 +55,12 @@ class JdbcConnectorTest extends ConnectorContract {
                 "jdbc:db2://db/x:user=a;password=qk_55aa;",
                 "jdbc:some://db;PWD={qk_55aa}",
                 "jdbc:some://a:qk%5F55aa@db/x",
-                "jdbc:some://db?access_token=qk_55aa&x=1"
+                "jdbc:some://db?access_token=qk_55aa&allowPublicKeyRetrieval=true"
             })
     void findsTheSecretInAUrl(String url) {
-        assertThat(connector().innerSecrets(new Settings(Map.of("url", url)))).contains("qk_55aa");
+        assertThat(connector().innerSecrets(new Settings(Map.of("url", url))))
+                .contains("qk_55aa")
+                .doesNotContain("true");
     }
 
     @Test

@@ -48,7 +48,7 @@ class MySqlTargetTest extends DatabaseTargetContract {
             MEDIUMINT                 | 9000000
             YEAR                      | 27::SMALLINT
             BINARY(2)                 | 'a'::BLOB
-            ENUM('low')               | 'top'
+            ENUM('low', 'why?')       | 'LOW'
             """)
     void namesTheColumnOfAValueThatWouldChange(String type, String value) {
         execute("CREATE TABLE %s (odd " + type + ")");
