@@ -22,7 +22,8 @@ public final class SavedRows implements Value {
     private static final int LONGEST_NAME = 1000;
     private static final long MOST_ROWS = 200_000_000;
     private static final int STRETCH_BYTES = 4 << 20;
-    private static final int STRETCH_ROWS = 1 << 16;
+    private static final int STRETCH_ROWS = 1 << 14;
+    private static final int MOST_ROW_BYTES = 64 << 20;
 
     private final Work work;
     private final Spill spill;
@@ -50,17 +51,22 @@ public final class SavedRows implements Value {
     }
 
     void add(Dict row) {
+        int earlierColumns = columns.size();
         if (row.sharedLayout() == null || row.sharedLayout() != lastLayout) {
             findColumns(row);
         }
         if (rows == STRETCH_ROWS || (long) rows * columns.size() * Cells.BYTES_PER_ROW + textBytes > STRETCH_BYTES) {
-            spill();
+            spill(columns.subList(0, earlierColumns));
         }
         SavedColumn[] targets = lastColumns;
+        long mostText = textBytes + MOST_ROW_BYTES;
         int i = 0;
         try {
             for (; i < targets.length; i++) {
                 textBytes += targets[i].put(rows, row.valueAt(i));
+                if (textBytes > mostText) {
+                    throw StarlarkException.limit("the row has passed the limit of 64 MB");
+                }
             }
         } catch (StarlarkException e) {
             throw new StarlarkException(e.kind(), "column " + targets[i].name + ": " + e.getMessage(), e.getCause());
@@ -117,12 +123,12 @@ public final class SavedRows implements Value {
                 && key.codePoints().noneMatch(point -> point == 0 || Character.getType(point) == Character.SURROGATE);
     }
 
-    private void spill() {
+    private void spill(List<SavedColumn> filled) {
         if (count() >= MOST_ROWS) {
             throw StarlarkException.limit(
                     "the script passed its limit of 200 million rows. Look for a loop that never ends, or load less in one run");
         }
-        List<Cells> cells = columns.stream().map(column -> column.cells).toList();
+        List<Cells> cells = filled.stream().map(column -> column.cells).toList();
         try {
             spill.add(cells, rows);
         } catch (IOException e) {

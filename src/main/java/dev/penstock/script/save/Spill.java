@@ -26,7 +26,6 @@ final class Spill {
     private long length;
     private long room;
 
-    /** Columns that first came later are not among its own. */
     private record Stretch(long start, int bytes, int rows, int columns) {}
 
     Spill(Work work) {
@@ -54,15 +53,19 @@ final class Spill {
         length += bytes;
     }
 
-    /** Reads a stretch into the cells, and gives its number of rows. */
-    int read(int index, List<Cells> columns) throws IOException {
+    int rowsOf(int index) {
+        return stretches.get(index).rows;
+    }
+
+    /** Reads a stretch into the first of the cells, and gives those: it has none for columns that came later. */
+    List<Cells> read(int index, List<Cells> columns) throws IOException {
         Stretch stretch = stretches.get(index);
         ByteBuffer content = buffer(stretch.bytes);
         IOUtils.readFully(file().position(stretch.start), content);
         content.flip();
-        columns.subList(0, stretch.columns).forEach(cells -> cells.restore(content, stretch.rows));
-        columns.subList(stretch.columns, columns.size()).forEach(Cells::clear);
-        return stretch.rows;
+        List<Cells> own = columns.subList(0, stretch.columns);
+        own.forEach(cells -> cells.restore(content, stretch.rows));
+        return own;
     }
 
     private ByteBuffer buffer(int bytes) {

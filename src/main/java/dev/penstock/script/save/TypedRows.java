@@ -47,7 +47,7 @@ public record TypedRows(Relation relation, List<String> changes) {
             protected int fill(VectorSchemaRoot batch) throws IOException {
                 int rows = stretches.next();
                 for (int i = 0; i < saved.size() && rows > 0; i++) {
-                    Vectors.fill(batch.getVector(i), stretches.cells.get(i), rows, saved.get(i).contents);
+                    Vectors.fill(batch.getVector(i), stretches.cells(i), rows, saved.get(i).contents);
                 }
                 return rows;
             }
@@ -65,7 +65,7 @@ public record TypedRows(Relation relation, List<String> changes) {
         for (int rows = undecided.isEmpty() ? 0 : stretches.next(); rows > 0; rows = stretches.next()) {
             work.cancellation().check();
             for (SavedColumn column : undecided) {
-                Cells cells = stretches.cells.get(saved.indexOf(column));
+                Cells cells = stretches.cells(saved.indexOf(column));
                 for (int row = 0; row < rows; row++) {
                     if (cells.kinds[row] != Cells.NULL) {
                         column.contents.examine((Number) cells.valueAt(row));
@@ -80,29 +80,35 @@ public record TypedRows(Relation relation, List<String> changes) {
         private final List<SavedColumn> saved;
         private final Spill spill;
         private final int lastRows;
-        private List<Cells> cells;
-        private int index;
+        private final List<Cells> spare;
+        private final Cells nulls = new Cells();
+        private List<Cells> current = List.of();
+        private int index = -1;
+        private int rows;
 
         Stretches(List<SavedColumn> saved, Spill spill, int lastRows) {
             this.saved = saved;
             this.spill = spill;
             this.lastRows = lastRows;
-            this.cells = saved.stream().map(column -> new Cells()).toList();
+            this.spare = saved.stream().map(column -> new Cells()).toList();
         }
 
-        /** Moves {@link #cells} on to the next stretch, and gives its number of rows, or zero at the end. */
+        /** Moves on to the next stretch, and gives its number of rows, or zero at the end. */
         int next() throws IOException {
-            int rows = index == spill.size() ? lastRows : 0;
-            if (index < spill.size()) {
-                rows = spill.read(index, cells);
+            if (++index < spill.size()) {
+                rows = spill.rowsOf(index);
+                current = spill.read(index, spare);
             } else {
-                cells = saved.stream().map(column -> column.cells).toList();
-            }
-            index++;
-            for (Cells column : cells) {
-                column.makeRoom(rows);
+                rows = index == spill.size() ? lastRows : 0;
+                current = saved.stream().map(column -> column.cells).toList();
             }
             return rows;
+        }
+
+        Cells cells(int column) {
+            Cells cells = column < current.size() ? current.get(column) : nulls;
+            cells.makeRoom(rows);
+            return cells;
         }
     }
 }

@@ -114,6 +114,7 @@ class SaveTest {
             save.row(json.decode(r'{"x": "\\ud800"}')) | column x: the text holds half of a surrogate pair
             save.row(json.decode(r'{"x": ["\\ud800"]}')) | column x
             x = []; x.append(x); save.row({"x": x})   | column x: a value is nested more than 500 levels
+            save.row(dict(zip("abc".elems(), ["x" * 30000000] * 3))) | column c: the row has passed the limit of 64 MB
             save.row([1])                             | got list, want dict
             save.rows({"a": 1})                       | For one row, call save.row
             save.row({})                              | A table needs a column
