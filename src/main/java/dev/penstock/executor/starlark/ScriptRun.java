@@ -3,6 +3,7 @@ package dev.penstock.executor.starlark;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.load.Batch;
+import dev.penstock.load.LoadReport;
 import dev.penstock.load.Step;
 import dev.penstock.model.Model;
 import dev.penstock.script.ScriptHost;
@@ -62,7 +63,7 @@ final class ScriptRun {
         } catch (StarlarkException e) {
             throw failure(e, cancellation);
         }
-        return rows.finish().map(this::batchOf).orElseGet(Batch.Empty::new);
+        return rows.finish().map(ScriptRun::batchOf).orElseGet(Batch.Empty::new);
     }
 
     private void run(Program program) {
@@ -101,9 +102,11 @@ final class ScriptRun {
         }
     }
 
-    private Batch batchOf(TypedRows typed) {
-        typed.changes().forEach(log::warn);
-        return new Batch.Rows(typed.relation(), true);
+    private static Batch batchOf(TypedRows typed) {
+        List<LoadReport.SchemaChange> changes = typed.madeText().entrySet().stream()
+                .map(column -> new LoadReport.SchemaChange(column.getKey(), "retyped", column.getValue(), "VARCHAR"))
+                .toList();
+        return new Batch.Rows(typed.relation(), true, changes);
     }
 
     /** A stopped step fails with the reason that it was given, and the log says where the script was. */

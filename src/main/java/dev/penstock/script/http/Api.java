@@ -1,5 +1,6 @@
 package dev.penstock.script.http;
 
+import com.google.common.base.CharMatcher;
 import dev.penstock.redact.Redactor;
 import dev.penstock.script.standard.Urls;
 import dev.penstock.spi.Cancellation;
@@ -14,11 +15,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** An open {@code http} connection: a base URL, and what each request to its origin carries. */
 public record Api(
         URI baseUrl, Map<String, String> headers, Map<String, String> params, Optional<Credentials> credentials)
         implements Link {
+    private static final Pattern WHOLE_URL = Pattern.compile("(?i)https?://");
+    private static final CharMatcher SLASH = CharMatcher.is('/');
     private static final Duration TEST_TIME = Duration.ofSeconds(14);
 
     public Api {
@@ -47,12 +51,12 @@ public record Api(
 
     /** A whole URL stands as it is. Anything else follows the base URL's path, with or without a slash before it. */
     URI resolve(String url) {
-        if (url.matches("(?is)https?://.*")) {
+        if (WHOLE_URL.matcher(url).lookingAt()) {
             return Urls.parse(url);
         }
         boolean hasPath = !url.isEmpty() && !url.startsWith("?");
         String base = baseUrl.toString();
-        return Urls.parse(hasPath ? base.replaceFirst("/$", "") + "/" + url.replaceFirst("^/", "") : base + url);
+        return Urls.parse(hasPath ? SLASH.trimTrailingFrom(base) + "/" + SLASH.trimLeadingFrom(url) : base + url);
     }
 
     URI withParams(URI url) {

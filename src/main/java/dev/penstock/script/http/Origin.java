@@ -1,6 +1,7 @@
 package dev.penstock.script.http;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.PenstockException;
 import java.net.URI;
@@ -9,17 +10,20 @@ import org.apache.hc.core5.net.URIBuilder;
 
 /** A URL's scheme, host and port. Credentials that are meant for one origin go to no other. */
 public record Origin(String scheme, String host, int port) {
+    private static final CharMatcher BRACKETS = CharMatcher.anyOf("[]");
+
     public static Origin of(URI url) {
         String scheme = Ascii.toLowerCase(Objects.toString(url.getScheme(), ""));
-        // URI itself finds no host in a name with an underscore.
-        URIBuilder parts = new URIBuilder(url);
-        String host = Objects.toString(parts.getHost(), "");
-        if (!(scheme.equals("http") || scheme.equals("https")) || host.isEmpty() || parts.getPort() > 65_535) {
+        // URI finds no host in a name with an underscore.
+        URIBuilder lenient = url.getHost() == null ? new URIBuilder(url) : null;
+        String host = BRACKETS.trimFrom(lenient == null ? url.getHost() : Objects.toString(lenient.getHost(), ""));
+        int port = lenient == null ? url.getPort() : lenient.getPort();
+        if (!(scheme.equals("http") || scheme.equals("https")) || host.isEmpty() || port > 65_535) {
             throw new PenstockException(
                     ErrorCode.INVALID_REQUEST,
                     "A URL must start with http:// or https:// and a host. A script may give a path with connection=\"name\".");
         }
-        return new Origin(scheme, Ascii.toLowerCase(host), parts.getPort() < 0 ? usualPort(scheme) : parts.getPort());
+        return new Origin(scheme, Ascii.toLowerCase(host), port < 0 ? usualPort(scheme) : port);
     }
 
     private static int usualPort(String scheme) {

@@ -131,6 +131,12 @@ final class Contents {
                         .collect(joining(" and "));
     }
 
+    /** The name of a type that values other than text had. */
+    String otherType() {
+        int kind = Integer.numberOfTrailingZeros(kinds & ~(1 << Cells.TEXT));
+        return kind < TYPES.size() ? TYPES.get(kind).sql() : "DECIMAL";
+    }
+
     private boolean isMixOfNumbers() {
         return (kinds & ~NUMBERS) == 0 && !isOnly(Cells.INTEGER) && !isOnly(Cells.FLOAT);
     }

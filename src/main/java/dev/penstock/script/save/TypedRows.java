@@ -11,15 +11,17 @@ import dev.penstock.spi.Scan;
 import dev.penstock.spi.Work;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
  * Saved rows as the engine reads them, once, in their order.
  *
- * @param changes a sentence for each column whose values had to become text
+ * @param madeText the columns whose values had to become text, each with a type that some of them had
  */
-public record TypedRows(Relation relation, List<String> changes) {
+public record TypedRows(Relation relation, Map<String, String> madeText) {
     /** The columns' cells hold the last rows, which follow those in the spill. */
     static TypedRows of(List<SavedColumn> saved, Spill spill, int lastRows, Work work) throws IOException {
         if (saved.isEmpty()) {
@@ -28,7 +30,7 @@ public record TypedRows(Relation relation, List<String> changes) {
         }
         examine(saved, new Stretches(saved, spill, lastRows), work);
         List<Column> columns = new ArrayList<>();
-        List<String> changes = new ArrayList<>();
+        Map<String, String> madeText = new LinkedHashMap<>();
         for (SavedColumn column : saved) {
             Contents contents = column.contents;
             columns.add(new Column(column.name, contents.type()));
@@ -38,7 +40,8 @@ public record TypedRows(Relation relation, List<String> changes) {
                         "Column " + column.name + " holds " + contents.describe()
                                 + ". Save only bytes in it, or encode them as text.");
             } else if (contents.type() == DataType.Scalar.VARCHAR && !contents.isOnly(Cells.TEXT)) {
-                changes.add(column.name + " became VARCHAR: its rows hold " + contents.describe());
+                work.log().warn(column.name + " became VARCHAR: its rows hold " + contents.describe());
+                madeText.put(column.name, contents.otherType());
             }
         }
         Stretches stretches = new Stretches(saved, spill, lastRows);
@@ -55,7 +58,7 @@ public record TypedRows(Relation relation, List<String> changes) {
             @Override
             protected void closeReadSource() {}
         };
-        return new TypedRows(Scans.relation(new Scan.Batches(reader, Scan.Pushed.NOTHING), columns, work), changes);
+        return new TypedRows(Scans.relation(new Scan.Batches(reader, Scan.Pushed.NOTHING), columns, work), madeText);
     }
 
     private static void examine(List<SavedColumn> saved, Stretches stretches, Work work) throws IOException {

@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.penstock.starlark.Arguments;
@@ -37,8 +38,9 @@ final class CsvModule {
     private static Object decode(StarlarkThread thread, Arguments arguments) {
         CsvReader<CsvRecord> records = CsvReader.builder()
                 .fieldSeparator(delimiter(arguments))
-                .allowExtraFields(true)
-                .allowMissingFields(true)
+                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .allowUnclosedQuote(false)
                 .ofCsvRecord(Texts.document(arguments, 0));
         Layout names = arguments.get(2) instanceof Sequence given ? layout(given.asList(), arguments) : null;
         boolean hasHeader = names == null && arguments.bool(2, true);

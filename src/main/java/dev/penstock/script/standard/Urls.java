@@ -1,10 +1,8 @@
 package dev.penstock.script.standard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
-import com.google.common.base.Splitter;
+import com.google.common.base.CharMatcher;
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
 import dev.penstock.starlark.Dict;
@@ -15,12 +13,12 @@ import dev.penstock.starlark.StarlarkThread;
 import dev.penstock.starlark.TextBuilder;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URLDecoder;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.hc.core5.http.NameValuePair;
 import org.apache.hc.core5.net.WWWFormCodec;
 
@@ -28,6 +26,7 @@ import org.apache.hc.core5.net.WWWFormCodec;
 public final class Urls {
     private static final int LONGEST = 65_536;
     private static final Escaper COMPONENT = new PercentEscaper("-._~", false);
+    private static final CharMatcher AFTER_PATH = CharMatcher.anyOf("?#");
     private static final Pattern AUTHORITY = Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]*:)?//[^/?#]*");
     private static final Pattern ILLEGAL = Pattern.compile("%(?!\\p{XDigit}{2})|[^\\w.~:/?#@!$&'()*+,;=%-]+");
 
@@ -35,15 +34,20 @@ public final class Urls {
 
     /** Reads a URL or a relative one, escaping the spaces, brackets and other characters that it may not hold. */
     public static URI parse(String text) {
-        if (text.length() > LONGEST) {
-            throw new StarlarkException("a URL may have at most 65,536 characters");
-        }
         String url = text.strip();
+        StarlarkThread.reserve(url.length());
         Matcher authority = AUTHORITY.matcher(url);
         int path = authority.lookingAt() ? authority.end() : 0;
+        return uri(url.substring(0, path)
+                + ILLEGAL.matcher(url.substring(path)).replaceAll(illegal -> escape(illegal.group())));
+    }
+
+    private static URI uri(String url) {
+        if (url.length() > LONGEST) {
+            throw new StarlarkException("a URL may have at most 65,536 characters");
+        }
         try {
-            return new URI(url.substring(0, path)
-                    + ILLEGAL.matcher(url.substring(path)).replaceAll(illegal -> escape(illegal.group())));
+            return new URI(url);
         } catch (URISyntaxException e) {
             // The URL is not quoted, as it may hold a key.
             throw new StarlarkException("the URL is not valid: " + e.getReason());
@@ -57,8 +61,10 @@ public final class Urls {
         return relative.toString().startsWith("?") ? parse(beforeQuery(base) + relative) : base.resolve(relative);
     }
 
-    public static String beforeQuery(URI url) {
-        return url.toString().split("[?#]", 2)[0];
+    private static String beforeQuery(URI url) {
+        String text = url.toString();
+        int end = AFTER_PATH.indexIn(text);
+        return end < 0 ? text : text.substring(0, end);
     }
 
     public static List<NameValuePair> params(URI url) {
@@ -77,17 +83,17 @@ public final class Urls {
         if (params.size() == 0) {
             return url;
         }
-        Set<String> names = Stream.of(params.toArray()).map(Texts::plain).collect(toSet());
-        Stream<String> kept = Splitter.on('&')
-                .omitEmptyStrings()
-                .splitToStream(Objects.toString(url.getRawQuery(), ""))
-                .filter(part ->
-                        WWWFormCodec.parse(part, UTF_8).stream().noneMatch(pair -> names.contains(pair.getName())));
-        String query = Stream.concat(kept, Stream.of(form(params)))
-                .filter(part -> !part.isEmpty())
-                .collect(joining("&"));
-        String fragment = url.getRawFragment() == null ? "" : "#" + url.getRawFragment();
-        return parse(beforeQuery(url) + (query.isEmpty() ? "" : "?" + query) + fragment);
+        StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
+        for (String part : Objects.toString(url.getRawQuery(), "").split("&")) {
+            if (!part.isEmpty() && !params.contains(URLDecoder.decode(part.split("=", 2)[0], UTF_8))) {
+                query.add(part);
+            }
+        }
+        String added = form(params);
+        if (!added.isEmpty()) {
+            query.add(added);
+        }
+        return uri(beforeQuery(url) + query + (url.getRawFragment() == null ? "" : "#" + url.getRawFragment()));
     }
 
     /** A query string or a form's body. A list repeats its name, and {@code None} is left out. */
