@@ -56,6 +56,9 @@ logging:
     root: warn
     dev.penstock: ${PENSTOCK_LOG_LEVEL:info}
     org.springdoc: error
+    # These drivers warn with the text of every error from their server, which may hold a row's values.
+    org.mariadb.jdbc: error
+    com.microsoft.sqlserver.jdbc: error
     # It warns on every read of a table with no checkpoint. Its failures are thrown.
     io.delta.kernel: "off"
     com.zaxxer.hikari.pool.PoolBase: error

@@ -13,9 +13,9 @@ if incremental.start:
     print(f"Asking for the orders that changed since {incremental.start}")
 
 def next_page(page):
-    if not page.json["has_more"]:
+    if not page["has_more"]:
         return None
-    return params | {"after": page.json["data"][-1]["id"]}
+    return params | {"after": page["data"][-1]["id"]}
 
 for order in http.paginate("/orders", connection = "shop_api", params = params, items = "data", next = next_page):
     save.row(order)

@@ -1,0 +1,100 @@
+package dev.penstock.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.LinkedHashMultiset;
+import com.google.common.collect.Multiset;
+import dev.penstock.query.Plan;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Json;
+import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.TableName;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.NullNode;
+
+@Command(name = "plan", description = "Show what a deploy would change, and store nothing. Exits with 1 if a model would break.")
+final class PlanCommand extends JsonCommand {
+    @Mixin
+    private ProjectFolder folder = new ProjectFolder();
+
+    @Option(names = "--sandbox", description = "Also build the changed models unpublished, and print the difference in their data as Markdown.")
+    private boolean sandbox;
+
+    @Mixin
+    private RunOptions options = new RunOptions();
+
+    @Override
+    boolean run(Shell shell) throws IOException {
+        if (!sandbox && !options.request("run").equals(new RunOptions().request("run"))) {
+            throw new PenstockException(ErrorCode.INVALID_REQUEST, "Without --sandbox, plan runs nothing, so it takes no options of a run.");
+        }
+        ProjectFolder.Packed project = folder.pack();
+        ApiClient api = ApiClient.of(shell);
+        JsonNode reply = api.sendZip("POST", project.path() + "/plan", project.zip());
+        Plan plan = Json.MAPPER.treeToValue(reply, Plan.class);
+        List<TableName> affected = Stream.of(plan.added(), plan.changed(), plan.downstream()).flatMap(List::stream).toList();
+        JsonNode run = NullNode.getInstance();
+        // A project that has never been deployed has no tables to compare with.
+        if (sandbox && plan.version() > 0 && (options.selects() || !affected.isEmpty())) {
+            Map<String, Object> request = options.request("sandbox");
+            request.put("zip", project.zip());
+            if (!options.selects()) {
+                request.put("select", affected);
+            }
+            run = new RunWatcher(api, shell, shell.err()).follow(api.send("POST", project.path() + "/runs", request));
+        }
+        if (json) {
+            shell.printJson(sandbox ? Json.MAPPER.createObjectNode().set("plan", reply).set("run", run) : reply);
+        } else {
+            shell.print(sandbox ? new PlanMarkdown(project.name(), plan, run).render() : text(project.name(), plan));
+        }
+        plan.breaking().forEach(broken -> shell.note(broken.file() + ":" + broken.line() + ": " + broken.model() + " would fail: " + broken.message()));
+        return plan.breaking().isEmpty() && (run.isNull() || RunWatcher.succeeded(run));
+    }
+
+    /** Each affected model, and how. */
+    static Map<TableName, String> changes(Plan plan) {
+        Map<TableName, String> changes = new LinkedHashMap<>();
+        ImmutableMap.of("added", plan.added(), "changed", plan.changed(), "downstream", plan.downstream(), "removed", plan.removed())
+                .forEach((change, models) -> models.forEach(model -> changes.put(model, change)));
+        return changes;
+    }
+
+    static String summary(Plan plan) {
+        Multiset<String> counts = LinkedHashMultiset.create(changes(plan).values());
+        return (plan.version() == 0 ? "A new project: " : "Against version " + plan.version() + ": ")
+                + (counts.isEmpty() ? "no model changes." : counts.entrySet().stream().map(entry -> entry.getCount() + " " + entry.getElement()).collect(joining(", ", "", ".")));
+    }
+
+    static String types(@Nullable String from, @Nullable String to) {
+        return Stream.of(from, to).filter(Objects::nonNull).collect(joining(" to "));
+    }
+
+    private static String text(String project, Plan plan) {
+        StringBuilder text = new StringBuilder("Plan for " + project + ". " + summary(plan));
+        changes(plan).forEach((model, change) -> {
+            text.append("\n  ").append(Strings.padEnd(change, 12, ' ')).append(model);
+            if (plan.unresolved().contains(model)) {
+                text.append("  (only a run can tell its columns)");
+            }
+            plan.columns().stream().filter(column -> column.model().equals(model)).forEach(column ->
+                    text.append("\n                column " + column.column() + " " + column.change() + ": " + types(column.from(), column.to())));
+        });
+        if (!plan.removed().isEmpty()) {
+            text.append("\nA removed model's table stays until it is dropped.");
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,22 @@
+package dev.penstock.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ParentCommand;
+
+/** What every command has: the shell that it runs in. */
+abstract class Subcommand implements Callable<Integer> {
+    @ParentCommand
+    private @Nullable Main main;
+
+    @Override
+    public final Integer call() throws IOException {
+        return run(requireNonNull(main).shell()) ? 0 : Main.FAILED;
+    }
+
+    /** Says whether it succeeded. */
+    abstract boolean run(Shell shell) throws IOException;
+}
