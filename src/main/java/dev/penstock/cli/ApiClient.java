@@ -58,12 +58,20 @@ final class ApiClient {
     }
 
     static ApiClient of(Shell shell) {
-        String address = shell.variable("PENSTOCK_URL").orElse("http://127.0.0.1:8080").replaceFirst("(/api/v1)?/*$", "");
+        String address =
+                shell.variable("PENSTOCK_URL").orElse("http://127.0.0.1:8080").replaceFirst("(/api/v1)?/*$", "");
         if (!address.matches("https?://[^\\s@?#]+")) {
-            throw new PenstockException(ErrorCode.INVALID_REQUEST, "PENSTOCK_URL must look like https://penstock.example.com.");
+            throw new PenstockException(
+                    ErrorCode.INVALID_REQUEST, "PENSTOCK_URL must look like https://penstock.example.com.");
         }
-        return new ApiClient(address, shell.variable("PENSTOCK_TOKEN").filter(token -> token.matches("\\p{Print}+")).orElseThrow(() -> new PenstockException(
-                ErrorCode.UNAUTHENTICATED, "Set PENSTOCK_TOKEN to an API token. Make one in the browser, or use the server's PENSTOCK_ADMIN_TOKEN.")));
+        return new ApiClient(
+                address,
+                shell.variable("PENSTOCK_TOKEN")
+                        .filter(token -> token.matches("\\p{Print}+"))
+                        .orElseThrow(
+                                () -> new PenstockException(
+                                        ErrorCode.UNAUTHENTICATED,
+                                        "Set PENSTOCK_TOKEN to an API token. Make one in the browser, or use the server's PENSTOCK_ADMIN_TOKEN.")));
     }
 
     static String segment(String text) {
@@ -105,7 +113,15 @@ final class ApiClient {
 
     /** The key makes a request that the JDK or a proxy sends twice count once. */
     JsonNode send(String method, String path, Object body) throws IOException {
-        return read(open(method, path, Map.of("Content-Type", JSON, "Idempotency-Key", UUID.randomUUID().toString()), Json.MAPPER.writeValueAsBytes(body)));
+        return read(open(
+                method,
+                path,
+                Map.of(
+                        "Content-Type",
+                        JSON,
+                        "Idempotency-Key",
+                        UUID.randomUUID().toString()),
+                Json.MAPPER.writeValueAsBytes(body)));
     }
 
     JsonNode sendZip(String method, String path, byte[] zip) throws IOException {
@@ -113,7 +129,8 @@ final class ApiClient {
     }
 
     /** The body of a successful reply. Reading it fails if the server breaks off. */
-    InputStream open(String method, String path, Map<String, String> headers, byte @Nullable [] body) throws IOException {
+    InputStream open(String method, String path, Map<String, String> headers, byte @Nullable [] body)
+            throws IOException {
         HttpURLConnection call = (HttpURLConnection) new URL(address + "/api/v1/" + path).openConnection();
         call.setRequestMethod(method);
         call.setInstanceFollowRedirects(false);
@@ -130,7 +147,10 @@ final class ApiClient {
             }
             status = call.getResponseCode();
         } catch (IOException e) {
-            throw new Refusal(problem(ErrorCode.UNAVAILABLE, "Penstock cannot be reached at " + address + " (" + e.getMessage() + "). Is it running, and is PENSTOCK_URL right?"));
+            throw new Refusal(problem(
+                    ErrorCode.UNAVAILABLE,
+                    "Penstock cannot be reached at " + address + " (" + e.getMessage()
+                            + "). Is it running, and is PENSTOCK_URL right?"));
         }
         if (status / 100 == 2) {
             return call.getInputStream();
@@ -140,7 +160,8 @@ final class ApiClient {
                 throw new Refusal(Json.MAPPER.readTree(error.readNBytes(LONGEST_PROBLEM)));
             }
         }
-        throw new Refusal(problem(status >= 502 ? ErrorCode.UNAVAILABLE : ErrorCode.REJECTED, notPenstock("HTTP " + status)));
+        throw new Refusal(
+                problem(status >= 502 ? ErrorCode.UNAVAILABLE : ErrorCode.REJECTED, notPenstock("HTTP " + status)));
     }
 
     private JsonNode read(InputStream reply) throws IOException {
@@ -152,7 +173,8 @@ final class ApiClient {
     }
 
     private String notPenstock(String answer) {
-        return address + " answered with " + answer + ", which is not a reply of Penstock's. Check PENSTOCK_URL, and any proxy on the way.";
+        return address + " answered with " + answer
+                + ", which is not a reply of Penstock's. Check PENSTOCK_URL, and any proxy on the way.";
     }
 
     private static JsonNode problem(ErrorCode code, String detail) {

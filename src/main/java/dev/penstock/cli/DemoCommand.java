@@ -20,7 +20,8 @@ final class DemoCommand extends ServeCommand {
     void whenReady(Server server, Shell shell) throws IOException {
         Tokens tokens = server.bean(Tokens.class);
         Caller demo = Caller.system("(demo)");
-        Tokens.NewToken token = tokens.create(demo, new Tokens.TokenRequest("demo", Role.ADMIN, null, null, "1h", null));
+        Tokens.NewToken token =
+                tokens.create(demo, new Tokens.TokenRequest("demo", Role.ADMIN, null, null, "1h", null));
         JsonNode run;
         try {
             run = runExample(new ApiClient(server.address().toString(), token.token()), shell);
@@ -33,20 +34,34 @@ final class DemoCommand extends ServeCommand {
                 .filter(password -> shell.terminal())
                 .map(password -> "Sign in as admin, with the password " + password)
                 .orElseGet(admin::howToSignIn);
-        shell.print("\nThe demo is ready at " + server.address() + "/runs/" + run.path("id").asString() + "\n" + signIn + "\nPress Ctrl-C to stop.");
+        shell.print("\nThe demo is ready at " + server.address() + "/runs/"
+                + run.path("id").asString() + "\n" + signIn + "\nPress Ctrl-C to stop.");
     }
 
     private static JsonNode runExample(ApiClient api, Shell shell) throws IOException {
         SampleApi orders = SampleApi.start();
-api.send("PUT", "connections/demo_shop_api", Map.of("type", "http", "properties", Map.of("base_url", orders.address(), "token", orders.token()), "projects", List.of(PROJECT), "alias", "shop_api"));
-try {
-// Version 0 is no version: a project that is already there, perhaps edited since, is left as it is.
-            api.sendZip("PUT", "projects/" + PROJECT + "?expected_version=0", ProjectFolder.zip(Examples.read(PROJECT)));
+        api.send(
+                "PUT",
+                "connections/demo_shop_api",
+                Map.of(
+                        "type",
+                        "http",
+                        "properties",
+                        Map.of("base_url", orders.address(), "token", orders.token()),
+                        "projects",
+                        List.of(PROJECT),
+                        "alias",
+                        "shop_api"));
+        try {
+            // Version 0 is no version: a project that is already there, perhaps edited since, is left as it is.
+            api.sendZip(
+                    "PUT", "projects/" + PROJECT + "?expected_version=0", ProjectFolder.zip(Examples.read(PROJECT)));
         } catch (ApiClient.Refusal e) {
             if (!e.is(ErrorCode.CONFLICT)) {
                 throw e;
             }
         }
-        return new RunWatcher(api, shell, shell.out()).follow(api.send("POST", "projects/" + PROJECT + "/runs", Map.of()));
+        return new RunWatcher(api, shell, shell.out())
+                .follow(api.send("POST", "projects/" + PROJECT + "/runs", Map.of()));
     }
 }

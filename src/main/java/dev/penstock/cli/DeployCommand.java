@@ -12,17 +12,25 @@ final class DeployCommand extends JsonCommand {
     @Mixin
     private ProjectFolder folder = new ProjectFolder();
 
-    @Option(names = "--expected-version", paramLabel = "N", description = "Refuse unless this is the version being replaced; 0 for a new project.")
+    @Option(
+            names = "--expected-version",
+            paramLabel = "N",
+            description = "Refuse unless this is the version being replaced; 0 for a new project.")
     private @Nullable Integer expectedVersion;
 
     @Override
     boolean run(Shell shell) throws IOException {
         ProjectFolder.Packed project = folder.pack();
-        JsonNode reply = ApiClient.of(shell).sendZip("PUT", project.path() + (expectedVersion == null ? "" : "?expected_version=" + expectedVersion), project.zip());
+        JsonNode reply = ApiClient.of(shell)
+                .sendZip(
+                        "PUT",
+                        project.path() + (expectedVersion == null ? "" : "?expected_version=" + expectedVersion),
+                        project.zip());
         if (json) {
             shell.printJson(reply);
         } else {
-            shell.print(project.name() + " is at version " + reply.path("version").asString() + ".");
+            shell.print(
+                    project.name() + " is at version " + reply.path("version").asString() + ".");
         }
         return true;
     }

@@ -14,7 +14,8 @@ final class Examples {
     static ProjectFiles read(String name) throws IOException {
         String folder = "/examples/" + name + "/";
         Map<String, byte[]> contents = new HashMap<>();
-        for (Resource file : new PathMatchingResourcePatternResolver(Examples.class.getClassLoader()).getResources("classpath:" + folder + "**/*.*")) {
+        for (Resource file : new PathMatchingResourcePatternResolver(Examples.class.getClassLoader())
+                .getResources("classpath:" + folder + "**/*.*")) {
             String url = file.getURL().toString();
             contents.put(url.substring(url.lastIndexOf(folder) + folder.length()), file.getContentAsByteArray());
         }

@@ -33,13 +33,22 @@ final class ExportCommand extends JsonCommand {
     @Parameters(index = "0", paramLabel = "PROJECT", description = "The project's name.")
     private String project = "";
 
-    @Parameters(index = "1", paramLabel = "TABLE|SQL", description = "A table's name, a query, or - to read a query from standard input.")
+    @Parameters(
+            index = "1",
+            paramLabel = "TABLE|SQL",
+            description = "A table's name, a query, or - to read a query from standard input.")
     private String source = "";
 
-    @Option(names = {"-o", "--output"}, paramLabel = "FILE", description = "Write here and not to standard output. The file appears only when it is whole.")
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "Write here and not to standard output. The file appears only when it is whole.")
     private @Nullable Path output;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "csv or arrow. By default the file's ending, or else csv.")
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "csv or arrow. By default the file's ending, or else csv.")
     private @Nullable Format format;
 
     enum Format {
@@ -56,9 +65,17 @@ final class ExportCommand extends JsonCommand {
     @Override
     boolean run(Shell shell) throws IOException {
         String given = QueryCommand.orStandardInput(source);
-        String sql = TABLE.matcher(given).matches() ? "SELECT * FROM " + Stream.of(given.split("\\.")).map(Sql::name).collect(joining(".")) : given;
+        String sql = TABLE.matcher(given).matches()
+                ? "SELECT * FROM "
+                        + Stream.of(given.split("\\.")).map(Sql::name).collect(joining("."))
+                : given;
         Map<String, String> headers = Map.of("Content-Type", ApiClient.JSON, "Accept", format().mediaType);
-        try (InputStream rows = ApiClient.of(shell).open("POST", "projects/" + ApiClient.segment(project) + "/query", headers, Json.MAPPER.writeValueAsBytes(Map.of("sql", sql)))) {
+        try (InputStream rows = ApiClient.of(shell)
+                .open(
+                        "POST",
+                        "projects/" + ApiClient.segment(project) + "/query",
+                        headers,
+                        Json.MAPPER.writeValueAsBytes(Map.of("sql", sql)))) {
             if (output == null) {
                 copy(rows, shell.out());
             } else {
@@ -76,7 +93,11 @@ final class ExportCommand extends JsonCommand {
         return switch (ending) {
             case "", "csv", "txt" -> Format.CSV;
             case "arrow", "arrows" -> Format.ARROW;
-            default -> throw new PenstockException(ErrorCode.NOT_SUPPORTED, "An export is CSV or Arrow, not ." + ending + ". Use the ending .csv or .arrows, or give --format.");
+            default ->
+                throw new PenstockException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "An export is CSV or Arrow, not ." + ending
+                                + ". Use the ending .csv or .arrows, or give --format.");
         };
     }
 
@@ -111,11 +132,16 @@ final class ExportCommand extends JsonCommand {
                 out.write(buffer, 0, read);
                 total += read;
                 if (out.checkError()) {
-                    throw new PenstockException(ErrorCode.OUT_OF_RESOURCES, "The export is incomplete: its output was closed, or the disk is full.");
+                    throw new PenstockException(
+                            ErrorCode.OUT_OF_RESOURCES,
+                            "The export is incomplete: its output was closed, or the disk is full.");
                 }
             }
         } catch (IOException e) {
-            throw new PenstockException(ErrorCode.UNAVAILABLE, "The export is incomplete: the query failed or the server went away after " + total + " bytes.", e);
+            throw new PenstockException(
+                    ErrorCode.UNAVAILABLE,
+                    "The export is incomplete: the query failed or the server went away after " + total + " bytes.",
+                    e);
         }
         return total;
     }

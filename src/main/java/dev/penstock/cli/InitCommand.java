@@ -29,7 +29,8 @@ final class InitCommand extends Subcommand {
         for (String path : starter.paths()) {
             Path file = folder.resolve(path);
             Folders.create(requireNonNull(file.getParent()));
-            Files.writeString(file, starter.text(path).replace("name: starter", "name: " + name), StandardOpenOption.CREATE_NEW);
+            Files.writeString(
+                    file, starter.text(path).replace("name: starter", "name: " + name), StandardOpenOption.CREATE_NEW);
             shell.print("Wrote " + file.normalize());
         }
         shell.print("\nNext:\n  penstock deploy " + folder + "\n  penstock run " + name);

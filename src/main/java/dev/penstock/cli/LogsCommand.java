@@ -17,10 +17,15 @@ final class LogsCommand extends JsonCommand {
     @Parameters(paramLabel = "RUN", description = "The run's ID.")
     private String id = "";
 
-    @Option(names = {"-f", "--follow"}, description = "Go on until the run ends, and exit with 1 unless it succeeds.")
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Go on until the run ends, and exit with 1 unless it succeeds.")
     private boolean follow;
 
-    @Option(names = {"-m", "--model"}, paramLabel = "NAME", description = "Only this model's lines.")
+    @Option(
+            names = {"-m", "--model"},
+            paramLabel = "NAME",
+            description = "Only this model's lines.")
     private @Nullable String model;
 
     private long lastLine;
@@ -44,7 +49,8 @@ final class LogsCommand extends JsonCommand {
     private void printNewLines(ApiClient api, Shell shell, String path) throws IOException {
         JsonNode page;
         do {
-            page = api.get(path + "/log-lines?limit=1000&cursor=" + lastLine + (model == null ? "" : "&model=" + URLEncoder.encode(model, UTF_8)));
+            page = api.get(path + "/log-lines?limit=1000&cursor=" + lastLine
+                    + (model == null ? "" : "&model=" + URLEncoder.encode(model, UTF_8)));
             for (JsonNode line : page.path("items")) {
                 lastLine = line.path("line").asLong();
                 if (json) {

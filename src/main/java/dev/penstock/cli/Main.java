@@ -9,25 +9,37 @@ import dev.penstock.web.StartupException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine;
 
 /** The entry point of the jar and of {@code bin/penstock}. */
 @Command(
         name = "penstock",
         synopsisSubcommandLabel = "COMMAND",
         description = "A pipeline server, and its client.",
-        footer = "%nThe client commands call the server at PENSTOCK_URL (http://127.0.0.1:8080) with the token in PENSTOCK_TOKEN.",
+        footer =
+                "%nThe client commands call the server at PENSTOCK_URL (http://127.0.0.1:8080) with the token in PENSTOCK_TOKEN.",
         subcommands = {
-            ServeCommand.class, DemoCommand.class, InitCommand.class, DeployCommand.class, PlanCommand.class,
-            RunCommand.class, LogsCommand.class, QueryCommand.class, ExportCommand.class
+            ServeCommand.class,
+            DemoCommand.class,
+            InitCommand.class,
+            DeployCommand.class,
+            PlanCommand.class,
+            RunCommand.class,
+            LogsCommand.class,
+            QueryCommand.class,
+            ExportCommand.class
         })
 public final class Main {
     static final int FAILED = 1;
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, description = "Show this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
     boolean help;
 
     @Option(names = "--version", versionHelp = true, description = "Show the version.")
@@ -51,7 +63,9 @@ public final class Main {
                 .setOut(new PrintWriter(shell.out(), true, UTF_8))
                 .setErr(new PrintWriter(shell.err(), true, UTF_8))
                 .setExecutionExceptionHandler((failure, command, parsed) -> report(shell, failure, command));
-        commands.getCommandSpec().version("Penstock " + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)"));
+        commands.getCommandSpec()
+                .version("Penstock "
+                        + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)"));
         return commands.execute(arguments);
     }
 
@@ -60,10 +74,14 @@ public final class Main {
     }
 
     private static int report(Shell shell, Exception failure, CommandLine command) throws Exception {
-        if (failure instanceof ApiClient.Refusal refusal && command.getCommand() instanceof JsonCommand client && client.json) {
+        if (failure instanceof ApiClient.Refusal refusal
+                && command.getCommand() instanceof JsonCommand client
+                && client.json) {
             shell.printJson(refusal.problem());
         }
-        if (failure instanceof ApiClient.Refusal || failure instanceof PenstockException || failure instanceof StartupException) {
+        if (failure instanceof ApiClient.Refusal
+                || failure instanceof PenstockException
+                || failure instanceof StartupException) {
             shell.note(String.valueOf(failure.getMessage()));
         } else if (failure instanceof IOException || failure instanceof UncheckedIOException) {
             Throwable cause = Throwables.getRootCause(failure);

@@ -24,12 +24,17 @@ import picocli.CommandLine.Option;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.NullNode;
 
-@Command(name = "plan", description = "Show what a deploy would change, and store nothing. Exits with 1 if a model would break.")
+@Command(
+        name = "plan",
+        description = "Show what a deploy would change, and store nothing. Exits with 1 if a model would break.")
 final class PlanCommand extends JsonCommand {
     @Mixin
     private ProjectFolder folder = new ProjectFolder();
 
-    @Option(names = "--sandbox", description = "Also build the changed models unpublished, and print the difference in their data as Markdown.")
+    @Option(
+            names = "--sandbox",
+            description =
+                    "Also build the changed models unpublished, and print the difference in their data as Markdown.")
     private boolean sandbox;
 
     @Mixin
@@ -38,13 +43,17 @@ final class PlanCommand extends JsonCommand {
     @Override
     boolean run(Shell shell) throws IOException {
         if (!sandbox && !options.request("run").equals(new RunOptions().request("run"))) {
-            throw new PenstockException(ErrorCode.INVALID_REQUEST, "Without --sandbox, plan runs nothing, so it takes no options of a run.");
+            throw new PenstockException(
+                    ErrorCode.INVALID_REQUEST,
+                    "Without --sandbox, plan runs nothing, so it takes no options of a run.");
         }
         ProjectFolder.Packed project = folder.pack();
         ApiClient api = ApiClient.of(shell);
         JsonNode reply = api.sendZip("POST", project.path() + "/plan", project.zip());
         Plan plan = Json.MAPPER.treeToValue(reply, Plan.class);
-        List<TableName> affected = Stream.of(plan.added(), plan.changed(), plan.downstream()).flatMap(List::stream).toList();
+        List<TableName> affected = Stream.of(plan.added(), plan.changed(), plan.downstream())
+                .flatMap(List::stream)
+                .toList();
         JsonNode run = NullNode.getInstance();
         // A project that has never been deployed has no tables to compare with.
         if (sandbox && plan.version() > 0 && (options.selects() || !affected.isEmpty())) {
@@ -56,18 +65,29 @@ final class PlanCommand extends JsonCommand {
             run = new RunWatcher(api, shell, shell.err()).follow(api.send("POST", project.path() + "/runs", request));
         }
         if (json) {
-            shell.printJson(sandbox ? Json.MAPPER.createObjectNode().set("plan", reply).set("run", run) : reply);
+            shell.printJson(
+                    sandbox ? Json.MAPPER.createObjectNode().set("plan", reply).set("run", run) : reply);
         } else {
             shell.print(sandbox ? new PlanMarkdown(project.name(), plan, run).render() : text(project.name(), plan));
         }
-        plan.breaking().forEach(broken -> shell.note(broken.file() + ":" + broken.line() + ": " + broken.model() + " would fail: " + broken.message()));
+        plan.breaking()
+                .forEach(broken -> shell.note(broken.file() + ":" + broken.line() + ": " + broken.model()
+                        + " would fail: " + broken.message()));
         return plan.breaking().isEmpty() && (run.isNull() || RunWatcher.succeeded(run));
     }
 
     /** Each affected model, and how. */
     static Map<TableName, String> changes(Plan plan) {
         Map<TableName, String> changes = new LinkedHashMap<>();
-        ImmutableMap.of("added", plan.added(), "changed", plan.changed(), "downstream", plan.downstream(), "removed", plan.removed())
+        ImmutableMap.of(
+                        "added",
+                        plan.added(),
+                        "changed",
+                        plan.changed(),
+                        "downstream",
+                        plan.downstream(),
+                        "removed",
+                        plan.removed())
                 .forEach((change, models) -> models.forEach(model -> changes.put(model, change)));
         return changes;
     }
@@ -75,7 +95,11 @@ final class PlanCommand extends JsonCommand {
     static String summary(Plan plan) {
         Multiset<String> counts = LinkedHashMultiset.create(changes(plan).values());
         return (plan.version() == 0 ? "A new project: " : "Against version " + plan.version() + ": ")
-                + (counts.isEmpty() ? "no model changes." : counts.entrySet().stream().map(entry -> entry.getCount() + " " + entry.getElement()).collect(joining(", ", "", ".")));
+                + (counts.isEmpty()
+                        ? "no model changes."
+                        : counts.entrySet().stream()
+                                .map(entry -> entry.getCount() + " " + entry.getElement())
+                                .collect(joining(", ", "", ".")));
     }
 
     static String types(@Nullable String from, @Nullable String to) {
@@ -89,8 +113,10 @@ final class PlanCommand extends JsonCommand {
             if (plan.unresolved().contains(model)) {
                 text.append("  (only a run can tell its columns)");
             }
-            plan.columns().stream().filter(column -> column.model().equals(model)).forEach(column ->
-                    text.append("\n                column " + column.column() + " " + column.change() + ": " + types(column.from(), column.to())));
+            plan.columns().stream()
+                    .filter(column -> column.model().equals(model))
+                    .forEach(column -> text.append("\n                column " + column.column() + " " + column.change()
+                            + ": " + types(column.from(), column.to())));
         });
         if (!plan.removed().isEmpty()) {
             text.append("\nA removed model's table stays until it is dropped.");

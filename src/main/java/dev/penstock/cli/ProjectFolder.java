@@ -33,7 +33,10 @@ final class ProjectFolder {
     @Parameters(paramLabel = "DIR", arity = "0..1", description = "The project's folder; the current one by default.")
     private Path folder = Path.of(".");
 
-    @Option(names = {"-p", "--project"}, paramLabel = "NAME", description = "The project's name, in place of the one in penstock.yaml or the folder's.")
+    @Option(
+            names = {"-p", "--project"},
+            paramLabel = "NAME",
+            description = "The project's name, in place of the one in penstock.yaml or the folder's.")
     private @Nullable String project;
 
     record Packed(String name, byte[] zip) {
@@ -46,15 +49,20 @@ final class ProjectFolder {
     Packed pack() throws IOException {
         if (!Files.isDirectory(folder.resolve("models"))) {
             throw new PenstockException(
-                    ErrorCode.NOT_FOUND, folder.toAbsolutePath().normalize() + " is not a project: it has no models folder. Start one with: penstock init DIR");
+                    ErrorCode.NOT_FOUND,
+                    folder.toAbsolutePath().normalize()
+                            + " is not a project: it has no models folder. Start one with: penstock init DIR");
         }
         Path root = folder.toRealPath();
         Map<String, byte[]> contents = new TreeMap<>();
         long room = ProjectFiles.MOST_BYTES;
         for (Path file : files(root)) {
-            if (!file.toRealPath().startsWith(root) || ProjectFiles.isHidden(root.relativize(file.toRealPath()).toString())) {
+            if (!file.toRealPath().startsWith(root)
+                    || ProjectFiles.isHidden(root.relativize(file.toRealPath()).toString())) {
                 throw new PenstockException(
-                        ErrorCode.INVALID_PROJECT, root.relativize(file) + " is a link to a file that is not part of the project. Copy the file in its place.");
+                        ErrorCode.INVALID_PROJECT,
+                        root.relativize(file)
+                                + " is a link to a file that is not part of the project. Copy the file in its place.");
             }
             try (InputStream content = Files.newInputStream(file)) {
                 byte[] bytes = content.readNBytes((int) Math.max(0, room + 1));
@@ -63,12 +71,16 @@ final class ProjectFolder {
             }
         }
         ProjectFiles files = new ProjectFiles(contents);
-        return new Packed(project != null ? project : Manifest.read(files).name().orElseGet(() -> nameOf(root)), zip(files));
+        return new Packed(
+                project != null ? project : Manifest.read(files).name().orElseGet(() -> nameOf(root)), zip(files));
     }
 
     /** A project's name for a folder that gives none. */
     static String nameOf(Path folder) {
-        String name = String.valueOf(folder.getFileName()).toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_-]+", "-").replaceFirst("^[_-]+", "");
+        String name = String.valueOf(folder.getFileName())
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[^a-z0-9_-]+", "-")
+                .replaceFirst("^[_-]+", "");
         return name.isEmpty() ? "project" : Ascii.truncate(name, 63, "");
     }
 
@@ -89,7 +101,9 @@ final class ProjectFolder {
         for (String name : Iterables.concat(MANIFESTS, FOLDERS)) {
             if (Files.exists(root.resolve(name))) {
                 try (Stream<Path> walk = Files.walk(root.resolve(name), FileVisitOption.FOLLOW_LINKS)) {
-                    walk.filter(file -> Files.isRegularFile(file) && !ProjectFiles.isHidden(root.relativize(file).toString()))
+                    walk.filter(file -> Files.isRegularFile(file)
+                                    && !ProjectFiles.isHidden(
+                                            root.relativize(file).toString()))
                             .limit(ProjectFiles.MOST_FILES + 1)
                             .forEach(found::add);
                 }

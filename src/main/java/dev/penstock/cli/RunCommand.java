@@ -33,7 +33,10 @@ final class RunCommand extends JsonCommand {
     @Override
     boolean run(Shell shell) throws IOException {
         ApiClient api = ApiClient.of(shell);
-        JsonNode run = api.send("POST", "projects/" + ApiClient.segment(project) + "/runs", options.request(trial.dryRun ? "dry_run" : trial.sandbox ? "sandbox" : "run"));
+        JsonNode run = api.send(
+                "POST",
+                "projects/" + ApiClient.segment(project) + "/runs",
+                options.request(trial.dryRun ? "dry_run" : trial.sandbox ? "sandbox" : "run"));
         if (!noWait) {
             run = new RunWatcher(api, shell, json ? shell.err() : shell.out()).follow(run);
         }

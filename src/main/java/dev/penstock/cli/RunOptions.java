@@ -10,7 +10,11 @@ import picocli.CommandLine.Option;
 
 /** The options that say what a run covers. */
 final class RunOptions {
-    @Option(names = {"-s", "--select"}, paramLabel = "MODEL", split = ",", description = "Run only these: name, +name, name+ or tag:daily. Repeatable.")
+    @Option(
+            names = {"-s", "--select"},
+            paramLabel = "MODEL",
+            split = ",",
+            description = "Run only these: name, +name, name+ or tag:daily. Repeatable.")
     private List<String> select = new ArrayList<>();
 
     @Option(names = "--var", paramLabel = "NAME=VALUE", description = "Set a variable for this run. Repeatable.")
@@ -25,10 +29,22 @@ final class RunOptions {
     @Option(names = "--timeout", paramLabel = "DURATION", description = "Stop the run after this long, such as 30m.")
     private @Nullable String timeout;
 
-    boolean selects() { return !select.isEmpty(); }
+    boolean selects() {
+        return !select.isEmpty();
+    }
 
-Map<String, Object> request(String mode) {
-        Map<String, Object> request = new HashMap<>(Map.of("select", select, "variables", variables, "full_refresh", fullRefresh, "run_scripts", runScripts, "mode", mode));
+    Map<String, Object> request(String mode) {
+        Map<String, Object> request = new HashMap<>(Map.of(
+                "select",
+                select,
+                "variables",
+                variables,
+                "full_refresh",
+                fullRefresh,
+                "run_scripts",
+                runScripts,
+                "mode",
+                mode));
         if (timeout != null) {
             request.put("timeout", timeout);
         }

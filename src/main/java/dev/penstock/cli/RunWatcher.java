@@ -53,16 +53,25 @@ final class RunWatcher {
     /** Gives the ended run. */
     JsonNode follow(JsonNode started) {
         String id = started.path("id").asString();
-        print("Run " + id + " of " + started.path("project").asString() + ", version " + started.path("version").asString() + ": " + api.address() + "/runs/" + id);
+        print("Run " + id + " of " + started.path("project").asString() + ", version "
+                + started.path("version").asString() + ": " + api.address() + "/runs/" + id);
         JsonNode run = started;
         while (UNFINISHED.contains(status(run))) {
             show(run);
-            run = ApiClient.patiently(shell, () -> api.get("runs/" + id + "?wait=" + (shell.terminal() ? "0.25" : "2")));
+            run = ApiClient.patiently(
+                    shell, () -> api.get("runs/" + id + "?wait=" + (shell.terminal() ? "0.25" : "2")));
         }
         show(run);
-        Map<String, Long> counts = run.path("steps").valueStream().collect(Collectors.groupingBy(RunWatcher::status, TreeMap::new, Collectors.counting()));
-        print("Run " + id + " " + status(run) + elapsed(run).map(time -> " in " + time).orElse("")
-                + (counts.isEmpty() ? "." : counts.entrySet().stream().map(entry -> entry.getValue() + " " + entry.getKey()).collect(joining(", ", ": ", "."))));
+        Map<String, Long> counts = run.path("steps")
+                .valueStream()
+                .collect(Collectors.groupingBy(RunWatcher::status, TreeMap::new, Collectors.counting()));
+        print("Run " + id + " " + status(run)
+                + elapsed(run).map(time -> " in " + time).orElse("")
+                + (counts.isEmpty()
+                        ? "."
+                        : counts.entrySet().stream()
+                                .map(entry -> entry.getValue() + " " + entry.getKey())
+                                .collect(joining(", ", ": ", "."))));
         if (run.hasNonNull("error")) {
             print(run.path("error").asString());
         }
@@ -73,16 +82,26 @@ final class RunWatcher {
         out.print(ERASE_LINE_ABOVE.repeat(liveLines));
         liveLines = 0;
         List<JsonNode> steps = run.path("steps").valueStream().toList();
-        int width = Math.min(LONGEST_NAME, steps.stream().mapToInt(step -> step.path("model").asString().length()).max().orElse(1));
+        int width = Math.min(
+                LONGEST_NAME,
+                steps.stream()
+                        .mapToInt(step -> step.path("model").asString().length())
+                        .max()
+                        .orElse(1));
         for (JsonNode step : steps) {
-            if (!UNFINISHED.contains(status(step)) && said.add(step.path("model").asString())) {
+            if (!UNFINISHED.contains(status(step))
+                    && said.add(step.path("model").asString())) {
                 print(label(step, width) + outcome(step));
             }
         }
         String waiting = run.path("waiting_for").asString("");
         if (shell.terminal() && UNFINISHED.contains(status(run))) {
-            steps.stream().filter(step -> status(step).equals("running")).limit(MOST_LIVE_LINES)
-                    .forEach(step -> printLive(label(step, width) + step.path("phase").asString("starting") + ", " + count(step.path("rows_so_far")) + " rows"));
+            steps.stream()
+                    .filter(step -> status(step).equals("running"))
+                    .limit(MOST_LIVE_LINES)
+                    .forEach(step ->
+                            printLive(label(step, width) + step.path("phase").asString("starting") + ", "
+                                    + count(step.path("rows_so_far")) + " rows"));
             printLive("  " + said.size() + " of " + steps.size() + " done. " + waiting);
         } else if (!waiting.isEmpty() && said.add(waiting)) {
             print("  " + waiting);
@@ -90,19 +109,23 @@ final class RunWatcher {
     }
 
     private static String label(JsonNode step, int width) {
-        return "  " + Strings.padEnd(status(step), 11, ' ') + Strings.padEnd(step.path("model").asString(), width, ' ') + "  ";
+        return "  " + Strings.padEnd(status(step), 11, ' ')
+                + Strings.padEnd(step.path("model").asString(), width, ' ') + "  ";
     }
 
     private static String outcome(JsonNode step) {
         JsonNode report = step.path("report");
         if (!succeeded(step)) {
-            return step.path("error").asString(report.path("reason").asString("")).replace("\n", "\n      ");
+            return step.path("error")
+                    .asString(report.path("reason").asString(""))
+                    .replace("\n", "\n      ");
         }
         String changes = Stream.of("inserted", "updated", "deleted", "ignored")
                 .filter(change -> report.path("rows_" + change).asLong(0) > 0)
                 .map(change -> count(report.path("rows_" + change)) + " " + change)
                 .collect(joining(", "));
-        String warnings = report.path("checks").valueStream()
+        String warnings = report.path("checks")
+                .valueStream()
                 .filter(check -> !check.path("passed").asBoolean(true))
                 .map(check -> "\n      warning: " + check.path("check").asString() + " does not hold")
                 .collect(joining());
@@ -113,7 +136,9 @@ final class RunWatcher {
         if (!runOrStep.hasNonNull("started_at") || !runOrStep.hasNonNull("ended_at")) {
             return Optional.empty();
         }
-        Duration time = Duration.between(Instant.parse(runOrStep.path("started_at").asString()), Instant.parse(runOrStep.path("ended_at").asString()));
+        Duration time = Duration.between(
+                Instant.parse(runOrStep.path("started_at").asString()),
+                Instant.parse(runOrStep.path("ended_at").asString()));
         return Optional.of(String.format(Locale.ROOT, "%.2f s", time.toMillis() / 1000.0));
     }
 

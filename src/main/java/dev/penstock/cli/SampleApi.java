@@ -29,11 +29,16 @@ final class SampleApi {
 
     private final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
     private final String token = PrivateFiles.randomText(20);
-    
-private SampleApi() throws IOException {}
 
-/** It serves until the process ends. */
-static SampleApi start() throws IOException { SampleApi api = new SampleApi(); api.server.createContext("/", api::answer); api.server.start(); return api; }
+    private SampleApi() throws IOException {}
+
+    /** It serves until the process ends. */
+    static SampleApi start() throws IOException {
+        SampleApi api = new SampleApi();
+        api.server.createContext("/", api::answer);
+        api.server.start();
+        return api;
+    }
 
     record Order(long id, int customerId, String status, Instant orderedAt, Instant updatedAt, List<Item> items) {}
 
@@ -53,11 +58,15 @@ static SampleApi start() throws IOException { SampleApi api = new SampleApi(); a
                 exchange.sendResponseHeaders(401, -1);
                 return;
             }
-            Map<String, String> query = UriComponentsBuilder.fromUri(exchange.getRequestURI()).build().getQueryParams().asSingleValueMap();
+            Map<String, String> query = UriComponentsBuilder.fromUri(exchange.getRequestURI())
+                    .build()
+                    .getQueryParams()
+                    .asSingleValueMap();
             byte[] body;
             try {
                 body = Json.MAPPER.writeValueAsBytes(page(
-                        Instant.parse(URLDecoder.decode(query.getOrDefault("updated_since", Instant.EPOCH.toString()), UTF_8)),
+                        Instant.parse(URLDecoder.decode(
+                                query.getOrDefault("updated_since", Instant.EPOCH.toString()), UTF_8)),
                         Long.parseLong(query.getOrDefault("after", "0"))));
             } catch (DateTimeException | IllegalArgumentException e) {
                 exchange.sendResponseHeaders(400, -1);
@@ -72,7 +81,8 @@ static SampleApi start() throws IOException { SampleApi api = new SampleApi(); a
     private Map<String, Object> page(Instant updatedSince, long after) {
         Instant now = Instant.now();
         long newest = now.getEpochSecond() / BETWEEN_ORDERS.toSeconds();
-        List<Order> orders = LongStream.rangeClosed(Math.max(after + 1, newest - HISTORY.dividedBy(BETWEEN_ORDERS)), newest)
+        List<Order> orders = LongStream.rangeClosed(
+                        Math.max(after + 1, newest - HISTORY.dividedBy(BETWEEN_ORDERS)), newest)
                 .mapToObj(id -> order(id, now))
                 .filter(order -> !order.updatedAt().isBefore(updatedSince))
                 .limit(PAGE_SIZE)
@@ -86,10 +96,12 @@ static SampleApi start() throws IOException { SampleApi api = new SampleApi(); a
         Instant ordered = Instant.EPOCH.plus(BETWEEN_ORDERS.multipliedBy(id));
         Instant settled = ordered.plus(TO_SHIP);
         String outcome = random.nextInt(20) == 0 ? "cancelled" : "shipped";
-        List<Item> items = random.ints(1 + random.nextInt(3), 1, PRODUCTS + 1).distinct().mapToObj(product -> new Item(product, 1 + random.nextInt(3))).toList();
+        List<Item> items = random.ints(1 + random.nextInt(3), 1, PRODUCTS + 1)
+                .distinct()
+                .mapToObj(product -> new Item(product, 1 + random.nextInt(3)))
+                .toList();
         boolean open = settled.isAfter(now);
-        return new Order(id, 1 + random.nextInt(CUSTOMERS), open ? "placed" : outcome, ordered, open ? ordered : settled, items);
+        return new Order(
+                id, 1 + random.nextInt(CUSTOMERS), open ? "placed" : outcome, ordered, open ? ordered : settled, items);
     }
-
-    
 }

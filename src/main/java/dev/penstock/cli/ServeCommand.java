@@ -13,7 +13,12 @@ class ServeCommand extends Subcommand {
     final boolean run(Shell shell) throws IOException {
         CompletableFuture<Server> starting = new CompletableFuture<>();
         // A signal during the start waits for it, so that the server always stops in good order.
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> starting.thenAccept(Server::close).exceptionally(failure -> null).join(), "shutdown"));
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(
+                        () -> starting.thenAccept(Server::close)
+                                .exceptionally(failure -> null)
+                                .join(),
+                        "shutdown"));
         try {
             starting.complete(Server.start(shell.environment()));
         } finally {

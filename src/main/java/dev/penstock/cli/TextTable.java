@@ -27,7 +27,9 @@ final class TextTable {
     }
 
     void add(List<String> row) {
-        rows.add(row.stream().map(cell -> cell.replace("\n", "\\n").replace("\t", "\\t")).toList());
+        rows.add(row.stream()
+                .map(cell -> cell.replace("\n", "\\n").replace("\t", "\\t"))
+                .toList());
     }
 
     String plain() {
@@ -41,15 +43,26 @@ final class TextTable {
 
     private String render(Function<List<String>, String> line, boolean marksAlignment) {
         int[] widths = IntStream.range(0, rows.get(0).size())
-                .map(column -> Ints.constrainToRange(rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0), 3, WIDEST_PADDING))
+                .map(column -> Ints.constrainToRange(
+                        rows.stream()
+                                .mapToInt(row -> row.get(column).length())
+                                .max()
+                                .orElse(0),
+                        3,
+                        WIDEST_PADDING))
                 .toArray();
         List<List<String>> all = new ArrayList<>(rows);
-        all.add(1, IntStream.range(0, widths.length)
-                .mapToObj(column -> "-".repeat(widths[column] - 1) + (marksAlignment && numeric.contains(column) ? ":" : "-"))
-                .toList());
+        all.add(
+                1,
+                IntStream.range(0, widths.length)
+                        .mapToObj(column -> "-".repeat(widths[column] - 1)
+                                + (marksAlignment && numeric.contains(column) ? ":" : "-"))
+                        .toList());
         return all.stream()
                 .map(row -> IntStream.range(0, widths.length)
-                        .mapToObj(column -> numeric.contains(column) ? Strings.padStart(row.get(column), widths[column], ' ') : Strings.padEnd(row.get(column), widths[column], ' '))
+                        .mapToObj(column -> numeric.contains(column)
+                                ? Strings.padStart(row.get(column), widths[column], ' ')
+                                : Strings.padEnd(row.get(column), widths[column], ' '))
                         .toList())
                 .map(line)
                 .collect(joining("\n"));

@@ -21,7 +21,8 @@ class EveryRouteTest {
     private static final Set<String> PUBLIC = Set.of("GET /login", "POST /api/v1/hooks/");
 
     /** What is not a GET and yet changes nothing in a project. Anything else needs at least an operator. */
-    private static final Pattern OPEN_TO_VIEWERS = Pattern.compile(".*/(query|queries|preview|export|tokens|me|account)(/.*)?");
+    private static final Pattern OPEN_TO_VIEWERS =
+            Pattern.compile(".*/(query|queries|preview|export|tokens|me|account)(/.*)?");
 
     private final TestServer server = TestServer.shared();
     private final List<Route> routes = Route.all(server);
@@ -89,21 +90,25 @@ class EveryRouteTest {
     }
 
     /** These handlers find the project by themselves, so the walk above cannot see whether they check it. */
-@Test
-void showsNothingOfAProjectOnAnyRouteToAnAdminOfAnother() {
-String project = unique("hidden");
-server.deploy(project, Map.of("models/one.sql", "select 1 as one"));
-String run = server.run(project).path("id").asString();
-TestClient outsider = server.as("admin", "elsewhere");
+    @Test
+    void showsNothingOfAProjectOnAnyRouteToAnAdminOfAnother() {
+        String project = unique("hidden");
+        server.deploy(project, Map.of("models/one.sql", "select 1 as one"));
+        String run = server.run(project).path("id").asString();
+        TestClient outsider = server.as("admin", "elsewhere");
 
-assertThat(guarded().stream().filter(route -> !route.pattern().contains("{project}"))).allSatisfy(route -> {
-TestClient.Reply reply = route.call(outsider, project, run);
-assertThat(reply.text()).as("%s", route).doesNotContain(project);
-if (route.pattern().contains("/runs/{")) { assertThat(reply.status()).as("%s", route).isIn(403, 404); }
-});
-}
+        assertThat(guarded().stream().filter(route -> !route.pattern().contains("{project}")))
+                .allSatisfy(route -> {
+                    TestClient.Reply reply = route.call(outsider, project, run);
+                    assertThat(reply.text()).as("%s", route).doesNotContain(project);
+                    if (route.pattern().contains("/runs/{")) {
+                        assertThat(reply.status()).as("%s", route).isIn(403, 404);
+                    }
+                });
+    }
 
-@Test void refusesARouteThatDoesNotSayEvenToAnAdmin() throws NoSuchMethodException {
+    @Test
+    void refusesARouteThatDoesNotSayEvenToAnAdmin() throws NoSuchMethodException {
         RequestMappingHandlerMapping mapping = Route.mapping(server);
         RequestMappingInfo forgotten = RequestMappingInfo.paths("/api/v1/forgotten")
                 .options(mapping.getBuilderConfiguration())

@@ -17,30 +17,52 @@ class TableGrantsTest {
     private static final TestServer SERVER = TestServer.shared();
     private static final String SHOP = unique("granting");
 
-    private final TestClient analyst = SERVER.withToken(SERVER.post("tokens", Map.of("name", "analyst", "role", "viewer", "projects", List.of(SHOP), "tables", List.of("marts.*")))
-            .ok().path("token").asString());
+    private final TestClient analyst = SERVER.withToken(SERVER.post(
+                    "tokens",
+                    Map.of(
+                            "name",
+                            "analyst",
+                            "role",
+                            "viewer",
+                            "projects",
+                            List.of(SHOP),
+                            "tables",
+                            List.of("marts.*")))
+            .ok()
+            .path("token")
+            .asString());
 
     @BeforeAll
     static void load() {
-        SERVER.deploy(SHOP, Map.of(
-                "models/raw/people.csv", "name,salary\nada,73001\n",
-                "models/raw/checked.sql", "-- @constraint: salary < 10\nselect * from raw.people",
-                "models/marts/total.sql", "select count(*) as people from raw.people", "models/marts/headcount.sql", "-- @kind: view\nselect count(*) as people from raw.people"));
+        SERVER.deploy(
+                SHOP,
+                Map.of(
+                        "models/raw/people.csv",
+                        "name,salary\nada,73001\n",
+                        "models/raw/checked.sql",
+                        "-- @constraint: salary < 10\nselect * from raw.people",
+                        "models/marts/total.sql",
+                        "select count(*) as people from raw.people",
+                        "models/marts/headcount.sql",
+                        "-- @kind: view\nselect count(*) as people from raw.people"));
         SERVER.run(SHOP);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "select * from raw.people",
-        "select * from ICEBERG.RAW.PEOPLE",
-        "select (select max(salary) from raw.people) from marts.headcount",
-        "with hidden as (from raw.people) from hidden",
-        "summarize raw.people",
-        "pivot raw.people on salary using count(*)"
-    })
+    @ValueSource(
+            strings = {
+                "select * from raw.people",
+                "select * from ICEBERG.RAW.PEOPLE",
+                "select (select max(salary) from raw.people) from marts.headcount",
+                "with hidden as (from raw.people) from hidden",
+                "summarize raw.people",
+                "pivot raw.people on salary using count(*)"
+            })
     void refusesATableOutsideThePatternsHoweverItIsNamed(String sql) {
         analyst.post("projects/" + SHOP + "/query", Map.of("sql", sql)).problem(403, "forbidden");
-        analyst.withHeader("Accept", "text/csv").post("projects/" + SHOP + "/query", Map.of("sql", sql)).problem(403, "forbidden");
+        analyst.withHeader("Accept", "text/csv")
+                .post("projects/" + SHOP + "/query", Map.of("sql", sql))
+                .problem(403, "forbidden");
     }
 
     @Test
@@ -50,11 +72,16 @@ class TableGrantsTest {
 
     @Test
     void keepsFailingRowsAndDataFilesToThoseWhoMayReadTheTable() {
-        String rows = "runs/" + SERVER.get("projects/" + SHOP + "/runs").ok().at("/items/0/id").asString() + "/steps/raw.checked/failing-rows";
+        String rows = "runs/"
+                + SERVER.get("projects/" + SHOP + "/runs")
+                        .ok()
+                        .at("/items/0/id")
+                        .asString() + "/steps/raw.checked/failing-rows";
         assertThat(SERVER.get(rows).text()).contains("73001");
 
         analyst.get(rows).problem(403, "forbidden");
-        analyst.get("projects/" + SHOP + "/versions/1/file?path=models/raw/people.csv").problem(403, "forbidden");
+        analyst.get("projects/" + SHOP + "/versions/1/file?path=models/raw/people.csv")
+                .problem(403, "forbidden");
     }
 
     @Test
@@ -66,9 +93,12 @@ class TableGrantsTest {
         String query = "projects/" + finance + "/query";
         assertThat(editor.post(query, shared).status()).isIn(403, 422);
 
-        SERVER.put("projects/" + SHOP + "/shares/" + finance, Map.of("tables", List.of("marts.*"))).ok();
+        SERVER.put("projects/" + SHOP + "/shares/" + finance, Map.of("tables", List.of("marts.*")))
+                .ok();
         assertThat(editor.post(query, shared).ok().at("/rows/0/0").asInt()).isOne();
-        assertThat(editor.post(query, Map.of("sql", "from " + SHOP + ".raw.people")).status()).isIn(403, 422);
+        assertThat(editor.post(query, Map.of("sql", "from " + SHOP + ".raw.people"))
+                        .status())
+                .isIn(403, 422);
 
         SERVER.delete("projects/" + SHOP + "/shares/" + finance).ok();
         assertThat(editor.post(query, shared).status()).isIn(403, 422);
@@ -81,8 +111,11 @@ class TableGrantsTest {
         String id = unique("crm");
         SERVER.connect(id, "postgres", crm.properties(), SHOP);
 
-        for (String sql : List.of("from " + id + ".public.leads", "from remote_query('" + id + "', 'select id from leads')")) {
-            SERVER.as("operator", SHOP).post("projects/" + SHOP + "/query", Map.of("sql", sql)).problem(403, "forbidden");
+        for (String sql :
+                List.of("from " + id + ".public.leads", "from remote_query('" + id + "', 'select id from leads')")) {
+            SERVER.as("operator", SHOP)
+                    .post("projects/" + SHOP + "/query", Map.of("sql", sql))
+                    .problem(403, "forbidden");
             assertThat(SERVER.as("editor", SHOP).query(SHOP, sql)).containsExactly(List.of("7"));
         }
     }

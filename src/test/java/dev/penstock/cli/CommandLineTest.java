@@ -23,7 +23,8 @@ import tools.jackson.databind.JsonNode;
 class CommandLineTest {
     private final TestServer server = TestServer.shared();
     private final String project = unique("cli");
-    private final Map<String, String> environment = new HashMap<>(Map.of("PENSTOCK_URL", server.address() + "/", "PENSTOCK_TOKEN", TestServer.TOKEN));
+    private final Map<String, String> environment =
+            new HashMap<>(Map.of("PENSTOCK_URL", server.address() + "/", "PENSTOCK_TOKEN", TestServer.TOKEN));
     private boolean terminal;
     private Path folder;
 
@@ -56,9 +57,19 @@ class CommandLineTest {
 
         String run = penstock("run", project).ok();
 
-        assertThat(run).containsPattern("succeeded +marts.sales_by_region .* 2 inserted").contains(": 2 succeeded.").doesNotContain("\u001b");
-        assertThat(penstock("logs", run.split(" ")[1], "--follow", "--model", "raw.sales").ok()).contains("[raw.sales]").doesNotContain("[marts");
-        assertThat(penstock("query", project, "select region, amount::decimal(9, 2) as amount from marts.sales_by_region order by 1").ok())
+        assertThat(run)
+                .containsPattern("succeeded +marts.sales_by_region .* 2 inserted")
+                .contains(": 2 succeeded.")
+                .doesNotContain("\u001b");
+        assertThat(penstock("logs", run.split(" ")[1], "--follow", "--model", "raw.sales")
+                        .ok())
+                .contains("[raw.sales]")
+                .doesNotContain("[marts");
+        assertThat(penstock(
+                                "query",
+                                project,
+                                "select region, amount::decimal(9, 2) as amount from marts.sales_by_region order by 1")
+                        .ok())
                 .isEqualTo("region  amount\n------  ------\nnorth   215.75\nsouth   223.10\n");
         Path file = folder.resolve("sales.csv");
         penstock("export", project, "raw.sales", "--output", file).ok();
@@ -71,7 +82,8 @@ class CommandLineTest {
         write("models/marts/a.sql", "select * from raw.sale");
         write("models/marts/b.sql", "-- @knd: view\nselect 1 as one");
 
-        assertThat(penstock("deploy", folder).failed()).contains("models/marts/a.sql:1:15:", "Did you mean raw.sales?", "models/marts/b.sql:1:");
+        assertThat(penstock("deploy", folder).failed())
+                .contains("models/marts/a.sql:1:15:", "Did you mean raw.sales?", "models/marts/b.sql:1:");
         assertThat(penstock("deploy", folder, "--json").json().path("errors")).hasSize(2);
     }
 
@@ -82,7 +94,11 @@ class CommandLineTest {
 
         penstock("deploy", folder, "--expected-version", 7).failed();
 
-        assertThat(penstock("deploy", folder, "--expected-version", 1, "--json").json().path("version").asInt()).isEqualTo(2);
+        assertThat(penstock("deploy", folder, "--expected-version", 1, "--json")
+                        .json()
+                        .path("version")
+                        .asInt())
+                .isEqualTo(2);
     }
 
     @Test
@@ -91,10 +107,16 @@ class CommandLineTest {
         write("notes/private.txt", "text");
         write("models/.draft.sql", "selec");
         penstock("deploy", folder, "--project", project + "-dev").ok();
-        assertThat(server.get("projects/" + project + "-dev").ok().path("files").valueStream().map(JsonNode::asString))
+        assertThat(server.get("projects/" + project + "-dev")
+                        .ok()
+                        .path("files")
+                        .valueStream()
+                        .map(JsonNode::asString))
                 .containsExactlyInAnyOrder("penstock.yaml", "models/raw/sales.csv", "models/marts/sales_by_region.sql");
 
-        Files.createSymbolicLink(folder.resolve("models/outside.csv"), Files.writeString(folder.resolveSibling("outside.csv"), "a\n1\n"));
+        Files.createSymbolicLink(
+                folder.resolve("models/outside.csv"),
+                Files.writeString(folder.resolveSibling("outside.csv"), "a\n1\n"));
 
         assertThat(penstock("deploy", folder).failed()).contains("models/outside.csv is a link");
     }
@@ -117,22 +139,32 @@ class CommandLineTest {
         penstock("deploy", folder).ok();
         terminal = true;
 
-        assertThat(penstock("run", project, "-s", "main.slow").ok()).containsPattern("running +main.slow").contains("0 of 1 done", "\u001b[2K");
+        assertThat(penstock("run", project, "-s", "main.slow").ok())
+                .containsPattern("running +main.slow")
+                .contains("0 of 1 done", "\u001b[2K");
     }
 
     @Test
     void printsASandboxsDifferenceAsCountsAndPublishesNothing() throws IOException {
         penstock("deploy", folder).ok();
         penstock("run", project).ok();
-        write("models/raw/sales.csv", Files.readString(folder.resolve("models/raw/sales.csv")) + "2026-03-04,atlantis,7.77\n");
+        write(
+                "models/raw/sales.csv",
+                Files.readString(folder.resolve("models/raw/sales.csv")) + "2026-03-04,atlantis,7.77\n");
         write("models/marts/cast.sql", "select region::int as number from raw.sales where region = 'atlantis'");
-        write("models/marts/sales_by_region.sql", "-- @warning: amount > 100\nselect region, sum(amount) as amount, count(*) as \"`n`\" from raw.sales group by 1");
+        write(
+                "models/marts/sales_by_region.sql",
+                "-- @warning: amount > 100\nselect region, sum(amount) as amount, count(*) as \"`n`\" from raw.sales group by 1");
 
         Outcome plan = penstock("plan", folder, "--sandbox");
 
         assertThat(plan.failed()).contains("atlantis");
         assertThat(plan.out().replaceAll(" +", " "))
-                .contains("| `raw.sales` | changed | succeeded | 4 | 5 | 1 | 0 | 0 |", "`` `n` `` added", "`amount > 100` does not hold (failing rows: 1)", "`marts.cast` failed with")
+                .contains(
+                        "| `raw.sales` | changed | succeeded | 4 | 5 | 1 | 0 | 0 |",
+                        "`` `n` `` added",
+                        "`amount > 100` does not hold (failing rows: 1)",
+                        "`marts.cast` failed with")
                 .doesNotContain("atlantis", "7.77");
         assertThat(server.query(project, "select count(*) from raw.sales")).containsExactly(List.of("4"));
     }
@@ -141,7 +173,11 @@ class CommandLineTest {
     void keepsEveryDigitAndNoControlCharacter() {
         penstock("deploy", folder).ok();
 
-        assertThat(penstock("query", project, "select 12345678901234.123456789, 0.0000000100, 9007199254740993, chr(27) || '[2J'").ok())
+        assertThat(penstock(
+                                "query",
+                                project,
+                                "select 12345678901234.123456789, 0.0000000100, 9007199254740993, chr(27) || '[2J'")
+                        .ok())
                 .contains("12345678901234.123456789", "0.0000000100", "9007199254740993")
                 .doesNotContain("\u001b");
     }
@@ -151,7 +187,13 @@ class CommandLineTest {
         penstock("deploy", folder).ok();
         Path file = folder.resolve("models/half.csv");
 
-        String error = penstock("export", project, "select case when range < 3000000 then range else error('late') end as n from range(4000000)", "-o", file).failed();
+        String error = penstock(
+                        "export",
+                        project,
+                        "select case when range < 3000000 then range else error('late') end as n from range(4000000)",
+                        "-o",
+                        file)
+                .failed();
 
         assertThat(error).containsAnyOf("incomplete", "late");
         assertThat(file.getParent()).isDirectoryNotContaining("glob:**half*");
@@ -175,8 +217,10 @@ class CommandLineTest {
     private Outcome penstock(Object... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        Shell shell = new Shell(environment, new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8), terminal);
-        int status = Main.execute(shell, Stream.of(arguments).map(Object::toString).toArray(String[]::new));
+        Shell shell =
+                new Shell(environment, new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8), terminal);
+        int status =
+                Main.execute(shell, Stream.of(arguments).map(Object::toString).toArray(String[]::new));
         return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));
     }
 }

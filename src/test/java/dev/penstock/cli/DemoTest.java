@@ -16,15 +16,19 @@ class DemoTest {
     @Test
     void runsTheExampleAndLoadsOnlyWhatChangedTheSecondTime() {
         try (ServerProcess demo = new ServerProcess(TestServer.environment(TestPostgres.newDatabase()), "demo")) {
-            String id = demo.awaitOutput(Pattern.compile("The demo is ready at \\S+/runs/(\\d+)\nSign in as admin")).group(1);
+            String id = demo.awaitOutput(Pattern.compile("The demo is ready at \\S+/runs/(\\d+)\nSign in as admin"))
+                    .group(1);
             TestClient client = demo.client();
 
             JsonNode first = client.get("runs/" + id).ok();
             JsonNode second = client.run("shop", Map.of("select", List.of("raw.orders")));
 
-            assertThat(first.path("status").asString()).as("%s", first.path("error")).isEqualTo("succeeded");
-assertThat(first.path("steps")).hasSize(9);
-            assertThat(client.query("shop", "select count(*) > 4000, count(*) = count(distinct id) from raw.orders")).containsExactly(List.of("true", "true"));
+            assertThat(first.path("status").asString())
+                    .as("%s", first.path("error"))
+                    .isEqualTo("succeeded");
+            assertThat(first.path("steps")).hasSize(9);
+            assertThat(client.query("shop", "select count(*) > 4000, count(*) = count(distinct id) from raw.orders"))
+                    .containsExactly(List.of("true", "true"));
             assertThat(second.at("/steps/0/report/rows_read").asInt()).isBetween(1, 20);
             assertThat(client.get("projects/shop/schedules").text()).contains("hourly");
             assertThat(client.get("tokens").ok().path("items")).isEmpty();

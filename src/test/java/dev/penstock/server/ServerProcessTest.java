@@ -29,14 +29,24 @@ class ServerProcessTest {
     @Test
     void generatesItsSecretsKeepsItsHomeToItselfAndSurvivesAKill(@TempDir Path parent) throws IOException {
         Path home = parent.toRealPath().resolve("home");
-        Map<String, String> environment = new HashMap<>(Map.of("PENSTOCK_HOME", home.toString(), "PENSTOCK_PORT", "0", "PENSTOCK_FLIGHT_PORT", "0", "PENSTOCK_ADMIN_TOKEN", TestServer.TOKEN));
+        Map<String, String> environment = new HashMap<>(Map.of(
+                "PENSTOCK_HOME",
+                home.toString(),
+                "PENSTOCK_PORT",
+                "0",
+                "PENSTOCK_FLIGHT_PORT",
+                "0",
+                "PENSTOCK_ADMIN_TOKEN",
+                TestServer.TOKEN));
         environment.put("PENSTOCK_ADDONS", addOns(parent).toString());
-try (ServerProcess first = new ServerProcess(environment)) { first.client().connect("landing", "doorbell", Map.of("code", "1234"));
+        try (ServerProcess first = new ServerProcess(environment)) {
+            first.client().connect("landing", "doorbell", Map.of("code", "1234"));
 
             assertThat(permissions(home)).isEqualTo("rwx------");
             for (String secret : List.of("secret-key", "admin-password", "postgres/password")) {
                 assertThat(permissions(home.resolve(secret))).isEqualTo("rw-------");
-                assertThat(first.output()).doesNotContain(Files.readString(home.resolve(secret)).strip());
+                assertThat(first.output())
+                        .doesNotContain(Files.readString(home.resolve(secret)).strip());
             }
             try (ServerProcess second = new ServerProcess(environment)) {
                 assertThat(second.awaitExit()).isOne();
@@ -57,31 +67,38 @@ try (ServerProcess first = new ServerProcess(environment)) { first.client().conn
     }
 
     /** A connector that only the add-on's jar names. Its test passes if its secret has come back whole. */
-public static final class Doorbell implements Connector {
-private static final Setting CODE = Setting.of("code", Setting.Kind.TEXT, "The code.", Setting.Trait.SECRET);
+    public static final class Doorbell implements Connector {
+        private static final Setting CODE = Setting.of("code", Setting.Kind.TEXT, "The code.", Setting.Trait.SECRET);
 
-@Override
-public Description describe() { return new Description("doorbell", "Doorbell", "Rings.", List.of(CODE), Set.of(), Set.of()); }
+        @Override
+        public Description describe() {
+            return new Description("doorbell", "Doorbell", "Rings.", List.of(CODE), Set.of(), Set.of());
+        }
 
-@Override
-public Link open(Settings settings) { return new Link() {
-@Override
-public void test() { Preconditions.checkState(settings.get(CODE).equals("1234")); }
+        @Override
+        public Link open(Settings settings) {
+            return new Link() {
+                @Override
+                public void test() {
+                    Preconditions.checkState(settings.get(CODE).equals("1234"));
+                }
 
-@Override
-public void close() {}
-}; }
-}
+                @Override
+                public void close() {}
+            };
+        }
+    }
 
-private static Path addOns(Path parent) throws IOException {
-Path folder = Files.createDirectory(parent.resolve("addons"));
-try (ZipOutputStream jar = new ZipOutputStream(Files.newOutputStream(folder.resolve("doorbell.jar")))) {
-jar.putNextEntry(new ZipEntry("META-INF/services/" + Connector.class.getName()));
-jar.write(Doorbell.class.getName().getBytes(UTF_8));
-}
-return folder; }
+    private static Path addOns(Path parent) throws IOException {
+        Path folder = Files.createDirectory(parent.resolve("addons"));
+        try (ZipOutputStream jar = new ZipOutputStream(Files.newOutputStream(folder.resolve("doorbell.jar")))) {
+            jar.putNextEntry(new ZipEntry("META-INF/services/" + Connector.class.getName()));
+            jar.write(Doorbell.class.getName().getBytes(UTF_8));
+        }
+        return folder;
+    }
 
-private static String permissions(Path path) throws IOException {
+    private static String permissions(Path path) throws IOException {
         return PosixFilePermissions.toString(Files.getPosixFilePermissions(path));
     }
 }

@@ -80,6 +80,10 @@ public final class ServerProcess implements AutoCloseable {
                 .isZero();
     }
 
+    public long pid() {
+        return process.pid();
+    }
+
     public int awaitExit() {
         await().atMost(PATIENCE).until(() -> !process.isAlive());
         return process.exitValue();
