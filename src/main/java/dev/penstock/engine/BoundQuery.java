@@ -129,7 +129,7 @@ public final class BoundQuery {
             List<Column> all = input.source().columns();
             ScanRequest request = need.map(PlanReader.Need::request).orElse(ScanRequest.all(all));
             Scan scan = input.source().scan(request);
-            Relation rows = Scans.relation(scan, request.columns(), session);
+            Relation rows = Scans.relation(counted(scan), request.columns(), session);
             if (scan instanceof Scan.Batches
                     && (rescans || need.map(PlanReader.Need::scans).orElse(2) > 1)) {
                 rows = session.materialize(rows);
@@ -143,6 +143,12 @@ public final class BoundQuery {
             define(session, input.name(), "SELECT " + padded + " FROM " + rows.from());
             return new Read(input.reference(), need.map(PlanReader.Need::request), scan.pushed());
         });
+    }
+
+    private Scan counted(Scan scan) {
+        return scan instanceof Scan.Batches batches
+                ? new Scan.Batches(new WatchedReader(batches.reader(), session.allocator(), session.log()::addRows, PenstockException::from), scan.pushed())
+                : scan;
     }
 
     private Relation relation(Text text) {

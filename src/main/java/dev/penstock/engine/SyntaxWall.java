@@ -151,7 +151,7 @@ final class SyntaxWall {
         }
     }
 
-    private static boolean isPure(JsonNode call) {
+    static boolean isPure(JsonNode call) {
         return SyntaxTree.pathOf(call).size() == 1 && PURE_TABLE_FUNCTIONS.contains(SyntaxTree.functionName(call));
     }
 

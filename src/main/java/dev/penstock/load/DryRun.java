@@ -32,9 +32,7 @@ final class DryRun {
     }
 
     PreparedLoad resolve(LoadTarget target, Shaping shaping) {
-        if (target instanceof OutsideTarget outside) {
-            outside.checkMode(shaping.replaces());
-        }
+        target.checkMode(shaping.replaces());
         return resolve(arriving -> {
             List<Column> columns = shaping.columns(new Batch.Rows(Relation.empty(arriving), false));
             tally.statements = target.preview(

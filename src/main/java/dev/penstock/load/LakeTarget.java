@@ -1,5 +1,6 @@
 package dev.penstock.load;
 
+import java.util.function.BinaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.engine.Session;
@@ -47,9 +48,18 @@ final class LakeTarget implements LoadTarget {
     }
 
     @Override
-    public List<Column> fit(List<Column> wanted) {
-        layout.check(wanted);
-        return wanted;
+    public void checkMode(boolean replacing) {}
+
+    @Override
+    public List<Column> fit(List<Column> arriving, Optional<BinaryOperator<List<Column>>> evolve) {
+        List<Column> columns = evolve.map(rule -> rule.apply(table.orElseThrow().columns(), arriving)).orElse(arriving);
+        layout.check(columns);
+        return columns;
+    }
+
+    @Override
+    public List<Column> own(List<Column> stored, List<Column> arriving) {
+        return stored;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.penstock.load;
 
+import java.util.function.BinaryOperator;
 import dev.penstock.lake.Content;
 import dev.penstock.lake.LakeTable;
 import dev.penstock.spi.Column;
@@ -19,8 +20,14 @@ interface LoadTarget {
     /** The stored table's size, as far as it is known without reading it. */
     long rows();
 
-    /** The columns that the table will have, given those that the load's rules ask for. */
-    List<Column> fit(List<Column> wanted);
+    /** Throws if the table's being there, or not, is against the model's load mode. */
+    void checkMode(boolean replacing);
+
+    /** The columns that a load writes: the batch's own or, if stored rows stay, what the rule makes of the stored and the batch's. */
+    List<Column> fit(List<Column> arriving, Optional<BinaryOperator<List<Column>>> evolve);
+
+    /** The stored columns that are the model's concern. */
+    List<Column> own(List<Column> stored, List<Column> arriving);
 
     /** The statements that a dry run shows. */
     List<String> preview(Change change);

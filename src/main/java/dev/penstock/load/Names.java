@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** What the names in SQL mean for one step or query. Every read of a table or a connection is allowed or refused here. */
-final class Names implements Catalog {
+public final class Names implements Catalog {
     private static final String LAKE = "iceberg";
 
     private final Surroundings surroundings;
@@ -51,7 +51,7 @@ final class Names implements Catalog {
     }
 
     /** The table that a reference names, if it is one of the project's own. */
-    static Optional<TableName> projectTable(Reference reference) {
+    public static Optional<TableName> projectTable(Reference reference) {
         return reference instanceof Reference.Table table
                         && (table.path().size() < 3
                                 || (table.path().size() == 3
@@ -80,7 +80,7 @@ final class Names implements Catalog {
     }
 
     /** A short name for a report. */
-    static String label(Reference reference) {
+    public static String label(Reference reference) {
         return reference instanceof Reference.Call call
                 ? call.function() + "("
                         + Ascii.truncate(

@@ -1,5 +1,7 @@
 package dev.penstock.load;
 
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.engine.Casts;
@@ -60,8 +62,8 @@ final class OutsideTarget implements LoadTarget {
                 .map(Marked::report);
     }
 
-    /** Throws if the table's being there, or not, is against the model's load mode. */
-    void checkMode(boolean replacing) {
+    @Override
+    public void checkMode(boolean replacing) {
         LoadMode mode = directives.loadMode().orElse(null);
         String problem = null;
         if (mode == LoadMode.APPEND_EXISTING) {
@@ -113,27 +115,19 @@ final class OutsideTarget implements LoadTarget {
 
     /** A table that somebody else made keeps its types, and a value that does not fit them fails the load. */
     @Override
-    public List<Column> fit(List<Column> wanted) {
+    public List<Column> fit(List<Column> arriving, Optional<BinaryOperator<List<Column>>> evolve) {
         List<Column> existing = table.map(Source::columns).orElse(List.of());
-        return wanted.stream()
-                .map(column -> Column.find(existing, column.name())
-                        .filter(old -> !state().created()
-                                || old.type().equals(column.type())
-                                || column.type() == DataType.Scalar.NULL)
-                        .orElseGet(() -> Column.find(existing, column.name())
-                                .orElse(column)
-                                .withType(target.storedType(column))))
-                .toList();
+        UnaryOperator<Column> asStored = column -> Column.find(existing, column.name())
+                .map(old -> !state().created() || old.type().equals(column.type()) || column.type() == DataType.Scalar.NULL ? old : old.withType(target.storedType(column)))
+                .orElseGet(() -> column.withType(target.storedType(column)));
+        List<Column> batch = arriving.stream().map(asStored).toList();
+        return evolve.map(rule -> rule.apply(own(existing, arriving), batch).stream().map(asStored).toList()).orElse(batch);
     }
 
-    /** The type in which a batch's column would be read back, for setting it beside a stored one. */
-    Column asStored(Column column) {
-        Optional<Column> existing = table.flatMap(source -> Column.find(source.columns(), column.name()));
-        return column.type() == DataType.Scalar.NULL
-                ? column
-                : column.withType(existing.filter(old -> !state().created())
-                        .map(Column::type)
-                        .orElseGet(() -> target.storedType(column)));
+    /** In somebody else's table, a column that the model does not give is left to its default. */
+    @Override
+    public List<Column> own(List<Column> stored, List<Column> arriving) {
+        return stored.stream().filter(column -> state().created() || !directives.addsToStoredRows() || Column.find(arriving, column.name()).isPresent()).toList();
     }
 
     @Override

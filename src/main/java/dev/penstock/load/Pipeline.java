@@ -77,9 +77,7 @@ final class Pipeline {
             return Outcome.skipped(step, step.newFiles().isPresent() ? "No file is new or changed." : UNCHANGED);
         }
         tally.reason = reason.get();
-        if (target instanceof OutsideTarget outside) {
-            outside.checkMode(shaping.replaces());
-        }
+        target.checkMode(shaping.replaces());
         tally.begin("produce");
         Batch batch = model.executor().produce(step);
         Optional<Batch.Rows> rows = batch instanceof Batch.Rows produced

@@ -103,8 +103,7 @@ public final class Requirements {
         Set<Ability> abilities = table
                 ? grant.connector().describe().abilities()
                 : Connected.formatOf(directives).abilities();
-        boolean appends = directives.kind() == Kind.APPEND
-                || directives.loadMode().equals(Optional.of(Directives.LoadMode.APPEND_EXISTING));
+        boolean appends = directives.addsToStoredRows();
         if (!abilities.contains(
                 directives.kind() == Kind.MERGE ? Ability.DELETE_BY_KEY : appends ? Ability.APPEND : Ability.REPLACE)) {
             throw new PenstockException(

@@ -36,8 +36,7 @@ final class Shaping {
         this.session = step.session();
         this.directives = step.model().directives();
         this.target = target;
-        boolean onlyAppends = directives.loadMode().equals(Optional.of(Directives.LoadMode.APPEND_EXISTING));
-        this.replace = step.options().fullRefresh() || !(directives.kind().keepsRows() || onlyAppends);
+        this.replace = step.options().fullRefresh() || !directives.addsToStoredRows();
         this.stored = target.stored().filter(rows -> !replace);
         this.earlier = step.options().fullRefresh() ? LoadState.NONE : target.state();
         this.cursor = earlier.cursor();
@@ -67,16 +66,11 @@ final class Shaping {
         List<Column> arriving = arriving(batch);
         step.key(arriving);
         step.cursor().ifPresent(found -> found.column(arriving));
-        List<Column> comparable = target instanceof OutsideTarget outside && stored.isPresent()
-                ? arriving.stream().map(outside::asStored).toList()
-                : arriving;
-        List<Column> columns = target.fit(stored.map(rows -> ColumnRule.evolve(
-                        rows.columns(), comparable, step.compiled().declared(), batch.scripted()))
-                .orElse(arriving));
+        List<Column> columns = target.fit(arriving, stored.map(rows -> (old, now) -> ColumnRule.evolve(old, now, step.compiled().declared(), batch.scripted())));
         Tally tally = step.tally();
         tally.schemaChanges.addAll(batch.changes());
         target.stored()
-                .ifPresent(rows -> tally.schemaChanges.addAll(ColumnRule.changes(rows.columns(), columns, arriving)));
+                .ifPresent(rows -> tally.schemaChanges.addAll(ColumnRule.changes(target.own(rows.columns(), arriving), columns, arriving)));
         tally.columns = LakeTable.visible(columns);
         sparse = stored.map(rows -> columns.stream()
                         .map(Column::name)

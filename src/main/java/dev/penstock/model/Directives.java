@@ -103,6 +103,11 @@ public final class Directives {
         return find(Directive.LOAD_MODE).map(mode -> choice(LoadMode.class, mode, "load mode"));
     }
 
+    /** Whether a load leaves the stored rows in place, by its kind or its load mode. */
+    public boolean addsToStoredRows() {
+        return kind().keepsRows() || loadMode().equals(Optional.of(LoadMode.APPEND_EXISTING));
+    }
+
     public Optional<Integer> retries() {
         return find(Directive.RETRIES).map(retries -> {
             if (!retries.text().matches("\\d{1,3}") || Integer.parseInt(retries.text()) > MOST_RETRIES) {
