@@ -147,7 +147,10 @@ public final class BoundQuery {
 
     private Scan counted(Scan scan) {
         return scan instanceof Scan.Batches batches
-                ? new Scan.Batches(new WatchedReader(batches.reader(), session.allocator(), session.log()::addRows, PenstockException::from), scan.pushed())
+                ? new Scan.Batches(
+                        new WatchedReader(
+                                batches.reader(), session.allocator(), session.log()::addRows, PenstockException::from),
+                        scan.pushed())
                 : scan;
     }
 

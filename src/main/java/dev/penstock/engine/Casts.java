@@ -41,12 +41,11 @@ public final class Casts {
         }
         String cast = tryCast(value, to);
         String kept;
-        if (from == Scalar.VARCHAR) {
-            kept = textIsKept(value, cast, to);
-        } else if (from == Scalar.JSON) {
-            kept = to.isNested()
-                    ? "json_contains(to_json(" + cast + "), " + value + ")"
-                    : textIsKept(Sql.cast(value, Scalar.VARCHAR), cast, to);
+        if ((from == Scalar.VARCHAR || from == Scalar.JSON) && to.isNested()) {
+            cast = tryCast(tryCast(value, Scalar.JSON), to);
+            kept = "json_contains(to_json(" + cast + "), " + tryCast(value, Scalar.JSON) + ")";
+        } else if (from == Scalar.VARCHAR || from == Scalar.JSON) {
+            kept = textIsKept(Sql.cast(value, Scalar.VARCHAR), cast, to);
         } else if (from == Scalar.DOUBLE && to == Scalar.FLOAT) {
             kept = "(" + cast + " = " + value + " OR CAST(" + cast + " AS VARCHAR) = CAST(" + value + " AS VARCHAR))";
         } else {
@@ -103,7 +102,7 @@ public final class Casts {
                     to == Scalar.TIMESTAMP ? cast + " = " + Sql.cast(tryCast(text, Scalar.TIMESTAMPTZ), to) : parses;
             return sameInstant + " AND " + fraction + " <= 6";
         }
-        return to.isNested() ? "CAST(" + text + " AS " + to.sql() + ") IS NOT NULL" : parses;
+        return parses;
     }
 
     private static String tryCast(String value, DataType type) {

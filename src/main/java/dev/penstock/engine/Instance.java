@@ -15,6 +15,7 @@ import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBScalarFunctionBuilder;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,8 +74,7 @@ final class Instance implements AutoCloseable {
                 builder.withName(name)
                         .withParameter(String.class)
                         .withReturnType(Integer.class)
-                        .withNullInNullOut()
-                        .withFunction(function)
+                        .withFunction((@Nullable String text) -> text == null ? null : function.apply(text))
                         .register(connection);
             } catch (SQLException e) {
                 throw new PenstockException(ErrorCode.INTERNAL, "The engine refused the function " + name + ".", e);

@@ -2,6 +2,7 @@ package dev.penstock.lake;
 
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -53,6 +54,6 @@ final class Draft implements TableOperations {
 
     @Override
     public LocationProvider locationProvider() {
-        throw new UnsupportedOperationException("DuckDB writes the data files");
+        return LocationProviders.locationsFor(files.location(), metadata.properties());
     }
 }

@@ -1,6 +1,5 @@
 package dev.penstock.load;
 
-import java.util.function.BinaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.engine.Session;
@@ -15,6 +14,7 @@ import dev.penstock.spi.Relation;
 import dev.penstock.spi.Source;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A model's table in the lake. */
@@ -52,7 +52,8 @@ final class LakeTarget implements LoadTarget {
 
     @Override
     public List<Column> fit(List<Column> arriving, Optional<BinaryOperator<List<Column>>> evolve) {
-        List<Column> columns = evolve.map(rule -> rule.apply(table.orElseThrow().columns(), arriving)).orElse(arriving);
+        List<Column> columns = evolve.map(rule -> rule.apply(table.orElseThrow().columns(), arriving))
+                .orElse(arriving);
         layout.check(columns);
         return columns;
     }

@@ -1,6 +1,5 @@
 package dev.penstock.load;
 
-import java.util.function.BinaryOperator;
 import dev.penstock.lake.Content;
 import dev.penstock.lake.LakeTable;
 import dev.penstock.spi.Column;
@@ -8,6 +7,7 @@ import dev.penstock.spi.Relation;
 import dev.penstock.spi.Source;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 
 /** Where a model's rows go: the lake, or a table or path behind a connection. It applies a {@link Change} and knows no kind. */
 interface LoadTarget {

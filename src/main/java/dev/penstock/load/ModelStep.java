@@ -14,10 +14,12 @@ import dev.penstock.spi.Grant;
 import dev.penstock.spi.Location;
 import dev.penstock.spi.Relation;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -37,6 +39,7 @@ final class ModelStep implements Step {
     private Optional<Cursor> cursor = Optional.empty();
     private Optional<NewFiles> newFiles = Optional.empty();
     private LoadState state = LoadState.NONE;
+    private OptionalLong previewRows = OptionalLong.empty();
 
     ModelStep(Workspace workspace, CompiledModel compiled, String loadId, Session session) {
         this.workspace = workspace;
@@ -54,7 +57,7 @@ final class ModelStep implements Step {
         this.folder = Suppliers.memoize(() -> entry.map(CatalogEntry::folder)
                 .orElseGet(() -> surroundings().lake().newFolder(surroundings().project(), compiled.name())));
         if (options().mode() == LoadOptions.Mode.DRY_RUN) {
-            variables.assumeInterval();
+            variables.setInterval(now, now);
         }
         options()
                 .interval()
@@ -70,6 +73,13 @@ final class ModelStep implements Step {
                 options().interval().filter(interval -> options().backfill()));
         variables.setCursor(cursor.flatMap(Cursor::lastValue), incremental().isBackfill());
         tally.cursor = earlier.cursorValue();
+    }
+
+    /** Starts from nothing, takes the last day as the interval, and asks the sources for no more rows than will be shown. */
+    void previewOnly(long rows) {
+        continueFrom(LoadState.NONE);
+        variables.setInterval(now.minus(Duration.ofDays(1)), now);
+        previewRows = OptionalLong.of(rows);
     }
 
     /** Lists the model's files, if it takes only new ones. */
@@ -215,6 +225,9 @@ final class ModelStep implements Step {
     @Override
     public Relation bindModel(String sql) {
         ParsedQuery query = ParsedQuery.parse(session, sql, model().location());
+        if (previewRows.isPresent()) {
+            return open(query, names, rows -> rows.limit(previewRows.getAsLong()));
+        }
         if (options().mode() == LoadOptions.Mode.DRY_RUN) {
             BoundQuery bound = new BoundQuery(session, query, names, now);
             if (bound.hasDynamicColumns()) {

@@ -1,7 +1,5 @@
 package dev.penstock.load;
 
-import java.util.function.BinaryOperator;
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.engine.Casts;
@@ -27,7 +25,9 @@ import dev.penstock.spi.Target;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A model's table or path behind a connection. Its state is in the marker that commits with its rows. */
@@ -118,16 +118,26 @@ final class OutsideTarget implements LoadTarget {
     public List<Column> fit(List<Column> arriving, Optional<BinaryOperator<List<Column>>> evolve) {
         List<Column> existing = table.map(Source::columns).orElse(List.of());
         UnaryOperator<Column> asStored = column -> Column.find(existing, column.name())
-                .map(old -> !state().created() || old.type().equals(column.type()) || column.type() == DataType.Scalar.NULL ? old : old.withType(target.storedType(column)))
+                .map(old ->
+                        !state().created() || old.type().equals(column.type()) || column.type() == DataType.Scalar.NULL
+                                ? old
+                                : old.withType(target.storedType(column)))
                 .orElseGet(() -> column.withType(target.storedType(column)));
         List<Column> batch = arriving.stream().map(asStored).toList();
-        return evolve.map(rule -> rule.apply(own(existing, arriving), batch).stream().map(asStored).toList()).orElse(batch);
+        return evolve.map(rule -> rule.apply(own(existing, arriving), batch).stream()
+                        .map(asStored)
+                        .toList())
+                .orElse(batch);
     }
 
     /** In somebody else's table, a column that the model does not give is left to its default. */
     @Override
     public List<Column> own(List<Column> stored, List<Column> arriving) {
-        return stored.stream().filter(column -> state().created() || !directives.addsToStoredRows() || Column.find(arriving, column.name()).isPresent()).toList();
+        return stored.stream()
+                .filter(column -> state().created()
+                        || !directives.addsToStoredRows()
+                        || Column.find(arriving, column.name()).isPresent())
+                .toList();
     }
 
     @Override

@@ -66,11 +66,15 @@ final class Shaping {
         List<Column> arriving = arriving(batch);
         step.key(arriving);
         step.cursor().ifPresent(found -> found.column(arriving));
-        List<Column> columns = target.fit(arriving, stored.map(rows -> (old, now) -> ColumnRule.evolve(old, now, step.compiled().declared(), batch.scripted())));
+        List<Column> columns = target.fit(
+                arriving,
+                stored.map(rows -> (old, now) ->
+                        ColumnRule.evolve(old, now, step.compiled().declared(), batch.scripted())));
         Tally tally = step.tally();
         tally.schemaChanges.addAll(batch.changes());
         target.stored()
-                .ifPresent(rows -> tally.schemaChanges.addAll(ColumnRule.changes(target.own(rows.columns(), arriving), columns, arriving)));
+                .ifPresent(rows -> tally.schemaChanges.addAll(
+                        ColumnRule.changes(target.own(rows.columns(), arriving), columns, arriving)));
         tally.columns = LakeTable.visible(columns);
         sparse = stored.map(rows -> columns.stream()
                         .map(Column::name)

@@ -11,9 +11,11 @@ import dev.penstock.spi.Grant;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Suggestions;
 import dev.penstock.spi.TableName;
+import dev.penstock.spi.TableReader;
 import dev.penstock.spi.WorkLog;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -59,6 +61,14 @@ public record Surroundings(
                 connections.values().stream().flatMap(grant -> grant.connector().folders(grant.settings()).stream());
         return engine.open(
                 new Scope(project, Stream.concat(lakes, granted).collect(Collectors.toSet())), cancellation, log);
+    }
+
+    /** The tables behind one of the project's connections. */
+    public List<TableName> tablesOf(String connection) {
+        try (TableReader reader = (TableReader)
+                connection(connection, Connector.Capability.READ_TABLES).open()) {
+            return reader.tables();
+        }
     }
 
     /** The connection of this name, which must be able to do this. */

@@ -32,11 +32,6 @@ final class Variables {
         builtIn.put("interval_end", Optional.of(new Catalog.Variable(end.toString(), DataType.Scalar.TIMESTAMPTZ)));
     }
 
-    /** A dry run has no interval, and needs only its type. */
-    void assumeInterval() {
-        setInterval(Instant.EPOCH, Instant.EPOCH);
-    }
-
     void setCursor(Optional<Catalog.Variable> lastValue, boolean isBackfill) {
         builtIn.put("incr_last_value", lastValue);
         builtIn.put(

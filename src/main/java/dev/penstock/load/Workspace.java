@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
+import dev.penstock.engine.Casts;
 import dev.penstock.engine.Reference;
 import dev.penstock.engine.Session;
 import dev.penstock.lake.CatalogEntry;
@@ -12,6 +13,7 @@ import dev.penstock.spi.Cancellation;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.Grant;
 import dev.penstock.spi.PenstockException;
+import dev.penstock.spi.Relation;
 import dev.penstock.spi.TableName;
 import dev.penstock.spi.WorkLog;
 import java.nio.file.Path;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -118,6 +121,24 @@ public final class Workspace implements AutoCloseable {
     /** Plans, produces, applies and checks a model. The load's ID must be the same for every attempt at the step. */
     public PreparedLoad prepare(TableName name, String loadId, Cancellation cancellation, WorkLog log) {
         return prepare(name, loadId, cancellation, log, Pipeline::prepare);
+    }
+
+    /** Produces a model's rows as its first load would, with their declared types, and applies them nowhere. */
+    public <T> T preview(
+            TableName name, Cancellation cancellation, long limit, BiFunction<Session, Relation, T> reader) {
+        CompiledModel model = project.model(name);
+        try (Session session = surroundings.openSession(cancellation, WorkLog.NONE)) {
+            ModelStep step = new ModelStep(this, model, "", session);
+            step.previewOnly(limit);
+            if (!(model.executor().produce(step) instanceof Batch.Rows batch)) {
+                throw new PenstockException(ErrorCode.NOT_FOUND, model.model().location(), "The script saved no rows.");
+            }
+            Relation rows = batch.relation();
+            return reader.apply(
+                    session,
+                    Casts.conform(rows, ColumnRule.declare(rows.columns(), model.declared(), batch.scripted()))
+                            .limit(limit));
+        }
     }
 
     /** Prepares to set a model's cursor, or to forget it. The stored rows stay. */

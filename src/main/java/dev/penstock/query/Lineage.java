@@ -1,30 +1,30 @@
 package dev.penstock.query;
 
-import dev.penstock.spi.Cancellation;
-import dev.penstock.lake.CatalogEntry;
-import java.util.stream.Collectors;
-import dev.penstock.spi.Column;
+import com.google.common.collect.Sets;
 import dev.penstock.engine.ColumnLineage;
-import dev.penstock.load.CompiledProject;
+import dev.penstock.engine.ColumnLineage.Origin;
 import dev.penstock.engine.Engine;
-import java.util.HashMap;
-import java.util.stream.IntStream;
+import dev.penstock.engine.ParsedQuery;
+import dev.penstock.engine.Session;
+import dev.penstock.lake.CatalogEntry;
 import dev.penstock.lake.Lake;
 import dev.penstock.lake.LakeTable;
+import dev.penstock.load.CompiledProject;
+import dev.penstock.load.Names;
+import dev.penstock.model.Model;
+import dev.penstock.project.Projects;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.Column;
+import dev.penstock.spi.TableName;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.penstock.model.Model;
-import dev.penstock.load.Names;
 import java.util.Optional;
-import dev.penstock.engine.ParsedQuery;
-import dev.penstock.project.Projects;
-import org.springframework.stereotype.Service;
-import dev.penstock.engine.Session;
 import java.util.Set;
-import com.google.common.collect.Sets;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.penstock.spi.TableName;
-import dev.penstock.engine.ColumnLineage.Origin;
+import org.springframework.stereotype.Service;
 
 /** Column-level lineage, from the models' SQL and the columns of their tables. It reaches no connection. */
 @Service
@@ -49,32 +49,50 @@ public class Lineage {
 
     public ModelLineage of(String project, TableName model) {
         CompiledProject compiled = projects.current(project).compiled();
-        Set<TableName> children = compiled.graph().children(compiled.model(model).name());
+        Set<TableName> children =
+                compiled.graph().children(compiled.model(model).name());
         Set<TableName> needed = compiled.graph().withUpstream(Sets.union(children, Set.of(model)));
-        Map<TableName, List<String>> stored = lake.catalog().find(project, needed).stream().collect(Collectors.toMap(CatalogEntry::name, entry -> Column.names(LakeTable.visible(entry.columns()))));
+        Map<TableName, List<String>> stored = lake.catalog().find(project, needed).stream()
+                .collect(Collectors.toMap(
+                        CatalogEntry::name, entry -> Column.names(LakeTable.visible(entry.columns()))));
         Map<TableName, List<String>> known = new HashMap<>(stored);
         Map<TableName, List<ColumnLineage.Output>> traced = new HashMap<>();
         try (Session planner = engine.openPlanner(new Cancellation())) {
             for (TableName name : compiled.graph().order()) {
-                if (needed.contains(name) && (name.equals(model) || children.contains(name) || !stored.containsKey(name))) {
-                    ColumnLineage.Table table = trace(planner, compiled.model(name).model(), known);
+                if (needed.contains(name)
+                        && (name.equals(model) || children.contains(name) || !stored.containsKey(name))) {
+                    ColumnLineage.Table table =
+                            trace(planner, compiled.model(name).model(), known);
                     traced.put(name, outputs(table, stored.getOrDefault(name, List.of())));
                     if (table.others().isEmpty()) {
-                        known.put(name, traced.get(name).stream().map(ColumnLineage.Output::name).toList());
+                        known.put(
+                                name,
+                                traced.get(name).stream()
+                                        .map(ColumnLineage.Output::name)
+                                        .toList());
                     }
                 }
             }
         }
-        return new ModelLineage(model, traced.getOrDefault(model, List.of()).stream()
-                .map(column -> new ColumnLinks(column.name(), column.origins().stream().sorted().toList(), users(new Origin(model.toString(), column.name()), children, traced)))
-                .toList());
+        return new ModelLineage(
+                model,
+                traced.getOrDefault(model, List.of()).stream()
+                        .map(column -> new ColumnLinks(
+                                column.name(),
+                                column.origins().stream().sorted().toList(),
+                                users(new Origin(model.toString(), column.name()), children, traced)))
+                        .toList());
     }
 
     private static ColumnLineage.Table trace(Session planner, Model model, Map<TableName, List<String>> known) {
         if (!(model.body() instanceof Model.Query query)) {
             return new ColumnLineage.Table(List.of(), Optional.of(column -> Set.of()));
         }
-        return ColumnLineage.of(planner, ParsedQuery.parse(planner, query.sql(), model.location()), source -> ColumnLineage.Table.source(Names.label(source), Names.projectTable(source).map(known::get)));
+        return ColumnLineage.of(
+                planner,
+                ParsedQuery.parse(planner, query.sql(), model.location()),
+                source -> ColumnLineage.Table.source(
+                        Names.label(source), Names.projectTable(source).map(known::get)));
     }
 
     /** The table's own columns fill in what the SQL cannot tell: the names that DuckDB makes up, and those behind a star. */
@@ -82,17 +100,27 @@ public class Lineage {
         List<ColumnLineage.Output> columns = table.columns();
         if (table.others().isEmpty()) {
             return IntStream.range(0, columns.size())
-                    .mapToObj(i -> columns.get(i).name().isEmpty() ? new ColumnLineage.Output(stored.size() == columns.size() ? stored.get(i) : "#" + (i + 1), columns.get(i).origins()) : columns.get(i))
+                    .mapToObj(i -> columns.get(i).name().isEmpty()
+                            ? new ColumnLineage.Output(
+                                    stored.size() == columns.size() ? stored.get(i) : "#" + (i + 1),
+                                    columns.get(i).origins())
+                            : columns.get(i))
                     .toList();
         }
-        Stream<String> names = stored.isEmpty() ? Stream.concat(columns.stream().map(ColumnLineage.Output::name), Stream.of("*")) : stored.stream();
-        return names.map(name -> new ColumnLineage.Output(name, table.find(name))).toList();
+        Stream<String> names = stored.isEmpty()
+                ? Stream.concat(columns.stream().map(ColumnLineage.Output::name), Stream.of("*"))
+                : stored.stream();
+        return names.map(name -> new ColumnLineage.Output(name, table.find(name)))
+                .toList();
     }
 
-    private static List<Origin> users(Origin column, Set<TableName> children, Map<TableName, List<ColumnLineage.Output>> traced) {
+    private static List<Origin> users(
+            Origin column, Set<TableName> children, Map<TableName, List<ColumnLineage.Output>> traced) {
         return children.stream()
                 .flatMap(child -> traced.getOrDefault(child, List.of()).stream()
-                        .filter(output -> output.origins().stream().anyMatch(origin -> origin.table().equals(column.table()) && origin.column().equalsIgnoreCase(column.column())))
+                        .filter(output -> output.origins().stream()
+                                .anyMatch(origin -> origin.table().equals(column.table())
+                                        && origin.column().equalsIgnoreCase(column.column())))
                         .map(output -> new Origin(child.toString(), output.name())))
                 .toList();
     }

@@ -1,13 +1,14 @@
 package dev.penstock.query;
 
-import org.springframework.web.bind.annotation.GetMapping;
-import io.swagger.v3.oas.annotations.Operation;
-import org.springframework.web.bind.annotation.PathVariable;
 import dev.penstock.access.Requires;
-import org.springframework.web.bind.annotation.RestController;
 import dev.penstock.access.Role;
 import dev.penstock.spi.TableName;
+import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+
 @RestController
 @Tag(name = "Projects")
 class LineageController {

@@ -1,10 +1,7 @@
 package dev.penstock.query;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.Sets;
-import dev.penstock.lake.CatalogEntry;
 import dev.penstock.load.CompiledModel;
 import dev.penstock.load.CompiledProject;
 import dev.penstock.load.LoadOptions;
@@ -28,11 +25,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.springframework.stereotype.Service;
 
 /** Compares proposed files with the current version, by a dry run of all that they touch. It stores nothing. */
@@ -52,49 +47,27 @@ public class Planner {
     public Plan plan(String project, ProjectFiles files) {
         CompiledProject proposed = projects.check(project, files).compiled();
         Optional<ProjectVersion> current = projects.find(project);
-        Map<TableName, CompiledModel> before =
-                current.map(version -> version.compiled().models()).orElse(Map.of());
-        List<TableName> order = proposed.graph().order();
-        List<TableName> added =
-                order.stream().filter(name -> !before.containsKey(name)).toList();
-        List<TableName> changed = order.stream()
-                .filter(name -> before.containsKey(name)
-                        && !requireNonNull(before.get(name))
-                                .definition()
-                                .equals(proposed.model(name).definition()))
-                .toList();
-        Set<TableName> edited = Sets.union(Set.copyOf(added), Set.copyOf(changed));
-        Set<TableName> affected = proposed.graph().withDownstream(edited);
+        Edits edits = new Edits(current, proposed);
         Plan plan = new Plan(
                 current.map(ProjectVersion::number).orElse(0),
-                added,
-                changed,
-                before.keySet().stream()
-                        .filter(name -> !proposed.models().containsKey(name))
-                        .toList(),
-                order.stream()
-                        .filter(name -> affected.contains(name) && !edited.contains(name))
-                        .toList(),
+                edits.added(),
+                edits.changed(),
+                edits.removed(),
+                edits.downstream(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>());
-        return surroundings.redacting(project, place -> dryRun(place, proposed, affected, plan));
+        return surroundings.redacting(
+                project, place -> dryRun(place, proposed, edits.toBuildFor(edits.affected(), place), plan));
     }
 
-    private static Plan dryRun(Surroundings place, CompiledProject proposed, Set<TableName> affected, Plan plan) {
-        Set<TableName> built = place.lake().catalog().list(place.project()).stream()
-                .map(CatalogEntry::name)
-                .collect(Collectors.toSet());
-        Set<TableName> needed = proposed.graph().withUpstream(affected);
+    private static Plan dryRun(Surroundings place, CompiledProject proposed, List<TableName> models, Plan plan) {
         Set<TableName> failed = new HashSet<>();
         Cancellation cancellation = new Cancellation();
         try (Workspace workspace = new Workspace(place, proposed, LoadOptions.of(LoadOptions.Mode.DRY_RUN));
                 Cancellation.Registration ignored = cancellation.cancelAfter(
                         LONGEST, "The plan took longer than " + Durations.format(LONGEST) + ".")) {
-            for (TableName name : proposed.graph().order()) {
-                if (!needed.contains(name) || (built.contains(name) && !affected.contains(name))) {
-                    continue;
-                }
+            for (TableName name : models) {
                 if (!Collections.disjoint(proposed.graph().parents(name), failed)) {
                     failed.add(name);
                     plan.unresolved().add(name);

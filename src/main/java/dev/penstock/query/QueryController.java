@@ -3,7 +3,10 @@ package dev.penstock.query;
 import dev.penstock.access.Caller;
 import dev.penstock.access.Requires;
 import dev.penstock.access.Role;
+import dev.penstock.project.ProjectSurroundings;
 import dev.penstock.web.BodyLimit;
+import dev.penstock.web.Page;
+import dev.penstock.web.Paging;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletResponse;
@@ -11,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -28,9 +32,22 @@ class QueryController {
     private static final String ARROW = "application/vnd.apache.arrow.stream";
 
     private final QueryService queries;
+    private final ProjectSurroundings surroundings;
 
-    QueryController(QueryService queries) {
+    QueryController(QueryService queries, ProjectSurroundings surroundings) {
         this.queries = queries;
+        this.surroundings = surroundings;
+    }
+
+    record SourceTable(String schema, String name) {}
+
+    @Operation(summary = "List the tables behind one of a project's connections")
+    @GetMapping("/connections/{connection}/tables")
+    @Requires(Role.EDITOR)
+    Page<SourceTable> tables(@PathVariable String project, @PathVariable String connection, Paging paging) {
+        return paging.slice(surroundings.redacting(project, place -> place.tablesOf(connection)).stream()
+                .map(table -> new SourceTable(table.schema(), table.name()))
+                .toList());
     }
 
     @Operation(summary = "Run a SELECT: its first rows as JSON, or all of them as CSV or Arrow, by the Accept header")

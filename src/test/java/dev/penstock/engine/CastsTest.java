@@ -1,15 +1,17 @@
 package dev.penstock.engine;
 
-import dev.penstock.spi.Column;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.penstock.spi.DataType;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.penstock.spi.Relation;
-import dev.penstock.testing.TestEngine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.spi.Column;
+import dev.penstock.spi.DataType;
+import dev.penstock.spi.Relation;
+import dev.penstock.testing.TestEngine;
+import java.util.List;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class CastsTest {
     @RegisterExtension
     final TestEngine engine = new TestEngine();
@@ -53,7 +55,8 @@ class CastsTest {
     void keepsAValueExactlyOrFailsNamingTheColumn(String value, String type, String expected) {
         Session session = engine.open();
         Relation rows = new Relation("select " + value + " as qty", session.describe("select " + value + " as qty"));
-        String cast = Casts.conform(rows, List.of(new Column("qty", DataType.parse(type)))).sql();
+        String cast = Casts.conform(rows, List.of(new Column("qty", DataType.parse(type))))
+                .sql();
         if (expected == null) {
             assertThatThrownBy(() -> session.query(cast)).hasMessageContaining("Column qty has a");
         } else {
@@ -75,7 +78,13 @@ class CastsTest {
             INTEGER      | VARCHAR                  |
             """)
     void widensWithinAFamilyOnly(String one, String other, String expected) {
-        assertThat(Widening.common(DataType.parse(one), DataType.parse(other)).map(DataType::sql).orElse(null)).isEqualTo(expected);
-        assertThat(Widening.common(DataType.parse(other), DataType.parse(one)).map(DataType::sql).orElse(null)).isEqualTo(expected);
+        assertThat(Widening.common(DataType.parse(one), DataType.parse(other))
+                        .map(DataType::sql)
+                        .orElse(null))
+                .isEqualTo(expected);
+        assertThat(Widening.common(DataType.parse(other), DataType.parse(one))
+                        .map(DataType::sql)
+                        .orElse(null))
+                .isEqualTo(expected);
     }
 }

@@ -1,17 +1,20 @@
 package dev.penstock.engine;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.penstock.spi.Location;
+import dev.penstock.testing.TestEngine;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.penstock.testing.TestEngine;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class ColumnLineageTest {
-    private static final Map<String, List<String>> COLUMNS = Map.of("o", List.of("id", "cid", "amount"), "c", List.of("cid", "name"));
+    private static final Map<String, List<String>> COLUMNS =
+            Map.of("o", List.of("id", "cid", "amount"), "c", List.of("cid", "name"));
 
     @RegisterExtension
     final TestEngine engine = new TestEngine();
@@ -38,7 +41,18 @@ class ColumnLineageTest {
             """)
     void followsEachColumnToItsSources(String sql, String expected) {
         Session session = engine.open();
-        ColumnLineage.Table table = ColumnLineage.of(session, ParsedQuery.parse(session, sql, Location.startOf("")), source -> ColumnLineage.Table.source(source.identity(), Optional.ofNullable(COLUMNS.get(source.identity()))));
-        assertThat(table.columns().stream().map(column -> column.name() + ":" + column.origins().stream().sorted().map(origin -> origin.table() + "." + origin.column()).collect(joining(","))).collect(joining(" "))).isEqualTo(expected);
+        ColumnLineage.Table table = ColumnLineage.of(
+                session,
+                ParsedQuery.parse(session, sql, Location.startOf("")),
+                source -> ColumnLineage.Table.source(
+                        source.identity(), Optional.ofNullable(COLUMNS.get(source.identity()))));
+        assertThat(table.columns().stream()
+                        .map(column -> column.name() + ":"
+                                + column.origins().stream()
+                                        .sorted()
+                                        .map(origin -> origin.table() + "." + origin.column())
+                                        .collect(joining(",")))
+                        .collect(joining(" ")))
+                .isEqualTo(expected);
     }
 }

@@ -1,35 +1,36 @@
 package dev.penstock.lake;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.engine.Scans;
+import dev.penstock.engine.Session;
 import dev.penstock.spi.Adapters;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import dev.penstock.spi.Cancellation;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
-import java.time.Duration;
 import dev.penstock.spi.FileStore;
-import java.nio.file.Files;
+import dev.penstock.spi.Relation;
+import dev.penstock.spi.Settings;
+import dev.penstock.spi.TableName;
+import dev.penstock.testing.TestEngine;
+import dev.penstock.testing.TestPostgres;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.penstock.spi.Relation;
-import java.sql.SQLException;
-import dev.penstock.engine.Scans;
-import dev.penstock.engine.Session;
-import dev.penstock.spi.Settings;
 import java.util.stream.Stream;
-import dev.penstock.spi.TableName;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.penstock.testing.TestEngine;
-import dev.penstock.testing.TestPostgres;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.flywaydb.core.Flyway;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** On a lake of its own, since a sweep is about all of one. */
 class UpkeepTest {
@@ -70,9 +71,13 @@ class UpkeepTest {
         assertThat(upkeep.run(new Cancellation()).tablesChanged()).isEqualTo(1);
         assertThat(upkeep.run(new Cancellation()).filesDeleted()).isGreaterThan(100);
         assertThat(table().liveFiles()).hasSize(1);
-        assertThat(files().stream().filter(file -> file.toString().endsWith(".json"))).hasSize(1);
+        assertThat(files().stream().filter(file -> file.toString().endsWith(".json")))
+                .hasSize(1);
         assertThat(sum(table())).isEqualTo("780");
-        assertThat(lake.catalog().history(entry())).hasSize(2).allSatisfy(past -> assertThat(sum(lake.open(entry(), past).orElseThrow())).isIn("741", "780"));
+        assertThat(lake.catalog().history(entry()))
+                .hasSize(2)
+                .allSatisfy(past ->
+                        assertThat(sum(lake.open(entry(), past).orElseThrow())).isIn("741", "780"));
     }
 
     @Test
@@ -99,7 +104,10 @@ class UpkeepTest {
     @Test
     void removesWhatAKilledWriterLeftButNoFileOfAnotherInstallation() throws Exception {
         stage(lake, lake.newFolder("p", TABLE), Optional.empty(), 1).publish();
-        Path foreign = Files.writeString(Files.createDirectories(root.resolve("p/main.t-00000000-0123456789ab")).resolve("data.parquet"), "theirs");
+        Path foreign = Files.writeString(
+                Files.createDirectories(root.resolve("p/main.t-00000000-0123456789ab"))
+                        .resolve("data.parquet"),
+                "theirs");
         upkeep.run(new Cancellation());
         upkeep.run(new Cancellation());
         assertThat(files()).containsExactly(foreign);
@@ -126,8 +134,10 @@ class UpkeepTest {
     void snapshotsExpireByAgeButNeverTheCurrentOne() throws Exception {
         append(1);
         append(2);
-        assertThat(Retention.DEFAULT.expired(table().metadata(), Instant.now().plus(Duration.ofDays(6)))).isEmpty();
-        assertThat(Retention.DEFAULT.expired(table().metadata(), Instant.now().plus(Duration.ofDays(8)))).containsExactly(table().snapshot().parentId());
+        assertThat(Retention.DEFAULT.expired(table().metadata(), Instant.now().plus(Duration.ofDays(6))))
+                .isEmpty();
+        assertThat(Retention.DEFAULT.expired(table().metadata(), Instant.now().plus(Duration.ofDays(8))))
+                .containsExactly(table().snapshot().parentId());
     }
 
     @Test
@@ -141,12 +151,21 @@ class UpkeepTest {
     }
 
     private Lake lakeAt(Path folder, Retention retention) {
-        return new Lake(database, (FileStore) Adapters.connector("file").orElseThrow().open(new Settings(Map.of("root", folder.toString()))), Optional.of(folder), retention);
+        return new Lake(
+                database,
+                (FileStore)
+                        Adapters.connector("file").orElseThrow().open(new Settings(Map.of("root", folder.toString()))),
+                Optional.of(folder),
+                retention);
     }
 
     private void append(int value) throws SQLException {
         Optional<CatalogEntry> last = lake.catalog().find("p", TABLE);
-        TableWrite write = stage(lake, last.map(CatalogEntry::folder).orElseGet(() -> lake.newFolder("p", TABLE)), last.flatMap(lake::open), value);
+        TableWrite write = stage(
+                lake,
+                last.map(CatalogEntry::folder).orElseGet(() -> lake.newFolder("p", TABLE)),
+                last.flatMap(lake::open),
+                value);
         commit(write, write.publish(), last.map(CatalogEntry::revision).orElse(0L));
     }
 
@@ -154,12 +173,26 @@ class UpkeepTest {
         Session session = engine.open(root);
         TableWrite write = in.write(folder, base, session, session.scratch());
         Relation row = new Relation("select " + value + " n", List.of(new Column("n", DataType.Scalar.INTEGER)));
-        base.ifPresentOrElse(stored -> write.change(row, Optional.empty(), Layout.NONE), () -> write.replace(row, Layout.NONE));
+        base.ifPresentOrElse(
+                stored -> write.change(row, Optional.empty(), Layout.NONE), () -> write.replace(row, Layout.NONE));
         return write;
     }
 
     private void commit(TableWrite write, Content.Stored content, long revision) throws SQLException {
-        lake.catalog().commit(database.getConnection(), "p", new CatalogEntry(write.table().files().folder(), TABLE, revision, content, write.table().columns(), write.table().rows(), "{}", Instant.now()), null);
+        lake.catalog()
+                .commit(
+                        database.getConnection(),
+                        "p",
+                        new CatalogEntry(
+                                write.table().files().folder(),
+                                TABLE,
+                                revision,
+                                content,
+                                write.table().columns(),
+                                write.table().rows(),
+                                "{}",
+                                Instant.now()),
+                        null);
     }
 
     private void dropTable() throws SQLException {
@@ -176,7 +209,8 @@ class UpkeepTest {
 
     private String sum(LakeTable table) {
         Session session = engine.open(root);
-        return session.value("select sum(n) from " + Scans.all(table.source(session), session).from());
+        return session.value("select sum(n) from "
+                + Scans.all(table.source(session), session).from());
     }
 
     private List<Path> files() throws IOException {

@@ -1,13 +1,15 @@
 package dev.penstock.load;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import dev.penstock.testing.TestProject;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.testing.TestProject;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class ColumnsTest {
     private final TestProject project = new TestProject();
 
@@ -25,16 +27,22 @@ class ColumnsTest {
             'x'                    | 7                             | [[x], [7]]
             """)
     void aTypeWidensAndTheOldRowsStayRight(String first, String second, String expected) {
-        project.model("t.sql", "@kind: merge\n@unique_key: id\n@partitioned_by: id\nselect 1 id, " + first + " v").load("t");
-        project.model("t.sql", "@kind: merge\n@unique_key: id\nselect 2 id, " + second + " v").load("t");
+        project.model("t.sql", "@kind: merge\n@unique_key: id\n@partitioned_by: id\nselect 1 id, " + first + " v")
+                .load("t");
+        project.model("t.sql", "@kind: merge\n@unique_key: id\nselect 2 id, " + second + " v")
+                .load("t");
         assertThat(project.rows("select v from t order by id")).isEqualTo(expected);
     }
 
     @Test
     void aChangeThatWouldLoseAValueFailsAndLeavesTheTable() {
         project.model("t.sql", "@kind: append\nselect 9007199254740993 v").load("t");
-        assertThatThrownBy(() -> project.model("t.sql", "@kind: append\nselect 0.5::double v").load("t")).hasMessageContaining("Column v has a BIGINT value");
-        assertThatThrownBy(() -> project.model("t.sql", "@kind: append\nselect date '2020-01-01' v").load("t")).hasMessageContaining("Column v is stored as BIGINT and now arrives as DATE");
+        assertThatThrownBy(() -> project.model("t.sql", "@kind: append\nselect 0.5::double v")
+                        .load("t"))
+                .hasMessageContaining("Column v has a BIGINT value");
+        assertThatThrownBy(() -> project.model("t.sql", "@kind: append\nselect date '2020-01-01' v")
+                        .load("t"))
+                .hasMessageContaining("Column v is stored as BIGINT and now arrives as DATE");
         assertThat(project.rows("from t")).isEqualTo("[[9007199254740993]]");
     }
 
@@ -42,41 +50,58 @@ class ColumnsTest {
     void columnsComeAndGoAndARowThatIsReadAgainIsNotRepeated() {
         String model = "@kind: append\n@incremental: n\n";
         project.model("t.sql", model + "select 1 n, 'a' old").load("t");
-        LoadReport report = project.model("t.sql", model + "from (values (1, 'x'), (2, 'y')) t(N, fresh)").load("t");
-        project.model("t.sql", model + "from (values (1, 'x'), (2, 'y'), (3, 'z')) t(n, fresh)").load("t");
-        assertThat(report.schemaChanges()).extracting(change -> change.column() + " " + change.change()).containsExactly("old absent", "fresh added");
+        LoadReport report = project.model("t.sql", model + "from (values (1, 'x'), (2, 'y')) t(N, fresh)")
+                .load("t");
+        project.model("t.sql", model + "from (values (1, 'x'), (2, 'y'), (3, 'z')) t(n, fresh)")
+                .load("t");
+        assertThat(report.schemaChanges())
+                .extracting(change -> change.column() + " " + change.change())
+                .containsExactly("old absent", "fresh added");
         assertThat(project.rows("from t order by n")).isEqualTo("[[1, a, null], [2, null, y], [3, null, z]]");
     }
 
     @Test
     void aTableHasExactlyItsModelsColumnsAndItsPastStillReads() {
-        project.model("t.sql", "@partitioned_by: day(ts), k\n@sorted_by: ts\nselect timestamp '2020-01-01' ts, 1 k, 'x' v").load("t");
+        project.model(
+                        "t.sql",
+                        "@partitioned_by: day(ts), k\n@sorted_by: ts\nselect timestamp '2020-01-01' ts, 1 k, 'x' v")
+                .load("t");
         project.model("t.sql", "select 5 v, 'now text' k").load("t");
         assertThat(project.rows("from t")).isEqualTo("[[5, now text]]");
         assertThat(project.rows("from t at (version => 1) where k = 1")).isEqualTo("[[2020-01-01T00:00:00, 1, x]]");
-        project.server.post(project.path("/tables/t/restore"), Map.of("version", 1)).ok();
+        project.server
+                .post(project.path("/tables/t/restore"), Map.of("version", 1))
+                .ok();
         assertThat(project.rows("from t")).isEqualTo("[[2020-01-01T00:00:00, 1, x]]");
     }
 
     @Test
     void aScriptsNumbersAndTextBecomeTextAcrossRuns() {
         project.model("t.star", "@kind: append\nsave.row({'qty': 4})").load("t");
-        LoadReport report = project.model("t.star", "@kind: append\nsave.row({'qty': 'many'})").load("t");
+        LoadReport report = project.model("t.star", "@kind: append\nsave.row({'qty': 'many'})")
+                .load("t");
         assertThat(project.rows("from t order by qty")).isEqualTo("[[4], [many]]");
-        assertThat(report.schemaChanges()).containsExactly(new LoadReport.SchemaChange("qty", "retyped", "BIGINT", "VARCHAR"));
+        assertThat(report.schemaChanges())
+                .containsExactly(new LoadReport.SchemaChange("qty", "retyped", "BIGINT", "VARCHAR"));
         assertThat(List.of(report.rowsInserted(), report.rowsDeleted())).containsExactly(1L, 0L);
     }
 
     @Test
     void aDeclaredTypeIsCastToExactly() {
-        project.model("t.sql", "@column: amount numeric(9, 2)\nselect '1.50' amount").load("t");
+        project.model("t.sql", "@column: amount numeric(9, 2)\nselect '1.50' amount")
+                .load("t");
         assertThat(project.rows("select amount, typeof(amount) from t")).isEqualTo("[[1.50, DECIMAL(9,2)]]");
-        assertThatThrownBy(() -> project.model("t.sql", "@column: amount int\nselect '1.7' amount").load("t")).hasMessageContaining("Column amount");
+        assertThatThrownBy(() -> project.model("t.sql", "@column: amount int\nselect '1.7' amount")
+                        .load("t"))
+                .hasMessageContaining("Column amount");
     }
 
     @Test
     void namesThatClashAreRefusedTogether() {
-        assertThatThrownBy(() -> project.model("t.sql", "select 1 \"Name\", 2 \"name\"").load("t")).hasMessageContaining("Name and name");
-        assertThatThrownBy(() -> project.model("t.sql", "select 1 a, 2 a").load("t")).hasMessageContaining("Two columns are named a");
+        assertThatThrownBy(() ->
+                        project.model("t.sql", "select 1 \"Name\", 2 \"name\"").load("t"))
+                .hasMessageContaining("Name and name");
+        assertThatThrownBy(() -> project.model("t.sql", "select 1 a, 2 a").load("t"))
+                .hasMessageContaining("Two columns are named a");
     }
 }

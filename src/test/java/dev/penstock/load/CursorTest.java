@@ -1,21 +1,26 @@
 package dev.penstock.load;
 
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.testing.TestProject;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.Test;
-import dev.penstock.testing.TestProject;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class CursorTest {
     private final TestProject project = new TestProject();
 
     @Test
     void aRowThatArrivesLaterWithTheSameTimeIsLoadedOnce() {
-        project.source("id, ts", "(1, timestamp '2020-01-01 10:00:00')").model("t.sql", "@kind: append\n@incremental: ts\nfrom src where now() is not null").load("t");
-        project.source("id, ts", "(1, timestamp '2020-01-01 10:00:00'), (2, '2020-01-01 10:00:00')").load("t");
+        project.source("id, ts", "(1, timestamp '2020-01-01 10:00:00')")
+                .model("t.sql", "@kind: append\n@incremental: ts\nfrom src where now() is not null")
+                .load("t");
+        project.source("id, ts", "(1, timestamp '2020-01-01 10:00:00'), (2, '2020-01-01 10:00:00')")
+                .load("t");
         assertThat(project.load("t").rowsIgnored()).isEqualTo(2);
         assertThat(project.rows("select id from t order by id")).isEqualTo("[[1], [2]]");
     }
@@ -32,27 +37,43 @@ class CursorTest {
             'k5'                               | 'k5'                               | 'k4'                               | k5
             """)
     void looksBehindByValueAndKeepsRowsWithNoCursor(String first, String inside, String outside, String cursor) {
-        project.source("id, c", "(1, " + first + ")").model("t.sql", "@kind: append\n@incremental: c\nfrom src").load("t");
-        LoadReport report = project.source("id, c", "(1, %s), (2, %s), (3, %s), (4, null)".formatted(first, inside, outside)).load("t");
+        project.source("id, c", "(1, " + first + ")")
+                .model("t.sql", "@kind: append\n@incremental: c\nfrom src")
+                .load("t");
+        LoadReport report = project.source(
+                        "id, c", "(1, %s), (2, %s), (3, %s), (4, null)".formatted(first, inside, outside))
+                .load("t");
         assertThat(project.rows("select id from t order by id")).isEqualTo("[[1], [2], [4]]");
         assertThat(report.cursor()).isEqualTo(cursor);
     }
 
     @Test
     void aRowFromTheFutureIsLoadedAndDoesNotStallTheModel() {
-        project.source("id, d", "(1, date '2020-01-01'), (2, '2099-01-01'), (5, 'infinity')").model("t.sql", "@kind: append\n@incremental: d\nfrom src");
+        project.source("id, d", "(1, date '2020-01-01'), (2, '2099-01-01'), (5, 'infinity')")
+                .model("t.sql", "@kind: append\n@incremental: d\nfrom src");
         assertThat(project.load("t").cursor()).isEqualTo("2020-01-01");
-        project.source("id, d", "(2, date '2099-01-01'), (3, '2020-02-01'), (5, 'infinity')").load("t");
+        project.source("id, d", "(2, date '2099-01-01'), (3, '2020-02-01'), (5, 'infinity')")
+                .load("t");
         assertThat(project.rows("select id from t order by id")).isEqualTo("[[1], [2], [3], [5]]");
     }
 
     @Test
     void startsAtTheInitialValueAndCanBeSetAndResetOverRest() {
-        project.source("id", "(1), (5), (9)").model("t.sql", "@kind: append\n@incremental: id\n@incremental_initial: 5\n@lookback: 0\nfrom src").load("t");
+        project.source("id", "(1), (5), (9)")
+                .model("t.sql", "@kind: append\n@incremental: id\n@incremental_initial: 5\n@lookback: 0\nfrom src")
+                .load("t");
         project.source("id", "(1), (5), (6), (8), (9)");
         assertThat(project.load("t").rowsInserted()).isZero();
-        assertThat(project.server.put(project.path("/tables/t/cursor"), Map.of("value", "soon")).status()).isBetween(400, 422);
-        assertThat(project.server.put(project.path("/tables/t/cursor"), Map.of("value", "7")).ok().path("cursor").asString()).isEqualTo("7");
+        assertThat(project.server
+                        .put(project.path("/tables/t/cursor"), Map.of("value", "soon"))
+                        .status())
+                .isBetween(400, 422);
+        assertThat(project.server
+                        .put(project.path("/tables/t/cursor"), Map.of("value", "7"))
+                        .ok()
+                        .path("cursor")
+                        .asString())
+                .isEqualTo("7");
         assertThat(project.load("t").rowsInserted()).isEqualTo(1);
         project.server.delete(project.path("/tables/t/cursor")).ok();
         project.load("t");
@@ -61,23 +82,38 @@ class CursorTest {
 
     @Test
     void aBackfillLoadsItsIntervalAndLeavesTheCursorAlone() {
-        project.source("d", "(date '2020-03-01')").model("t.sql", "@kind: append\n@incremental: d\nfrom src").load("t");
+        project.source("d", "(date '2020-03-01')")
+                .model("t.sql", "@kind: append\n@incremental: d\nfrom src")
+                .load("t");
         project.source("d", "(date '2020-01-01'), ('2020-01-02'), ('2020-03-01'), ('2020-04-01')");
-        LoadOptions.Interval day = new LoadOptions.Interval(Instant.parse("2020-01-01T00:00:00Z"), Instant.parse("2020-01-02T00:00:00Z"));
-        assertThat(project.load("t", plain -> new LoadOptions(plain.runId(), plain.mode(), false, Map.of(), Optional.of(day), true, false)).cursor()).isEqualTo("2020-03-01");
+        LoadOptions.Interval day =
+                new LoadOptions.Interval(Instant.parse("2020-01-01T00:00:00Z"), Instant.parse("2020-01-02T00:00:00Z"));
+        assertThat(project.load(
+                                "t",
+                                plain -> new LoadOptions(
+                                        plain.runId(), plain.mode(), false, Map.of(), Optional.of(day), true, false))
+                        .cursor())
+                .isEqualTo("2020-03-01");
         assertThat(project.rows("from t order by d")).isEqualTo("[[2020-01-01], [2020-03-01]]");
     }
 
     @Test
     void sqlReadsTheCursorAsAVariableButNoIntervalOutsideASchedule() {
-        project.model("t.sql", "@kind: merge\n@unique_key: n\n@incremental: n\nselect coalesce(getvariable('incr_last_value'), 0) + 1 n, getvariable('incr_is_backfill') as fresh").load("t");
+        project.model(
+                        "t.sql",
+                        "@kind: merge\n@unique_key: n\n@incremental: n\nselect coalesce(getvariable('incr_last_value'), 0) + 1 n, getvariable('incr_is_backfill') as fresh")
+                .load("t");
         project.load("t");
         assertThat(project.rows("from t order by n")).isEqualTo("[[1, true], [2, false]]");
-        assertThatThrownBy(() -> project.model("u.sql", "select getvariable('interval_start') s").load("u")).hasMessageContaining("only in a scheduled run");
+        assertThatThrownBy(() -> project.model("u.sql", "select getvariable('interval_start') s")
+                        .load("u"))
+                .hasMessageContaining("only in a scheduled run");
     }
 
     @Test
     void aLookbackOfTheWrongSortFailsTheFirstLoad() {
-        assertThatThrownBy(() -> project.model("t.sql", "@kind: append\n@incremental: n\n@lookback: 2h\nselect 1 n").load("t")).hasMessageContaining("lookback must be one too");
+        assertThatThrownBy(() -> project.model("t.sql", "@kind: append\n@incremental: n\n@lookback: 2h\nselect 1 n")
+                        .load("t"))
+                .hasMessageContaining("lookback must be one too");
     }
 }

@@ -1,51 +1,68 @@
 package dev.penstock.load;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.penstock.testing.TestProject;
-import java.util.function.UnaryOperator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.penstock.testing.TestProject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class KindsTest {
     private final TestProject project = new TestProject();
 
     @Test
     void theHigherVersionInABatchWinsAndTheOtherIsCountedAsIgnored() {
-        LoadReport report = project.source("id, version", "(1, 2), (1, 1)").model("t.sql", "@kind: merge\n@unique_key: id\n@incremental: version\nfrom src").load("t");
+        LoadReport report = project.source("id, version", "(1, 2), (1, 1)")
+                .model("t.sql", "@kind: merge\n@unique_key: id\n@incremental: version\nfrom src")
+                .load("t");
         assertThat(project.rows("from t")).isEqualTo("[[1, 2]]");
-        assertThat(List.of(report.rowsRead(), report.rowsInserted(), report.rowsIgnored())).containsExactly(2L, 1L, 1L);
+        assertThat(List.of(report.rowsRead(), report.rowsInserted(), report.rowsIgnored()))
+                .containsExactly(2L, 1L, 1L);
     }
 
     @Test
     void aMergeCountsWhatItInsertedUpdatedDeletedAndLeftAlone() {
-        project.source("id, op", "(1, 'a'), (2, 'a'), (3, 'a')").model("t.sql", "@kind: merge\n@unique_key: id\n@delete_when: op = 'd'\nfrom src").load("t");
-        LoadReport report = project.source("id, op", "(1, 'a'), (2, 'b'), (3, 'd'), (4, 'a'), (5, 'd')").load("t");
+        project.source("id, op", "(1, 'a'), (2, 'a'), (3, 'a')")
+                .model("t.sql", "@kind: merge\n@unique_key: id\n@delete_when: op = 'd'\nfrom src")
+                .load("t");
+        LoadReport report = project.source("id, op", "(1, 'a'), (2, 'b'), (3, 'd'), (4, 'a'), (5, 'd')")
+                .load("t");
         assertThat(project.rows("from t order by id")).isEqualTo("[[1, a], [2, b], [4, a]]");
-        assertThat(List.of(report.rowsInserted(), report.rowsUpdated(), report.rowsDeleted(), report.rowsIgnored())).containsExactly(1L, 1L, 1L, 2L);
+        assertThat(List.of(report.rowsInserted(), report.rowsUpdated(), report.rowsDeleted(), report.rowsIgnored()))
+                .containsExactly(1L, 1L, 1L, 2L);
     }
 
     @Test
     void aTieOrANullKeyFailsAMerge() {
         project.source("id, v", "(1, 'a'), (1, 'b')").model("t.sql", "@kind: merge\n@unique_key: id\nfrom src");
         assertThatThrownBy(() -> project.load("t")).hasMessageContaining("differing rows with the same id");
-        assertThatThrownBy(() -> project.source("id, v", "(1, 'a'), (null, 'b')").load("t")).hasMessageContaining("id is NULL in 1 row");
+        assertThatThrownBy(
+                        () -> project.source("id, v", "(1, 'a'), (null, 'b')").load("t"))
+                .hasMessageContaining("id is NULL in 1 row");
     }
 
     @Test
     void aScriptsLaterRowBeatsItsEarlierOne() {
-        project.model("t.star", "@kind: merge\n@unique_key: id\nfor i in range(300000):\n    save.row({'id': i % 2, 'v': i})").load("t");
+        project.model(
+                        "t.star",
+                        "@kind: merge\n@unique_key: id\nfor i in range(300000):\n    save.row({'id': i % 2, 'v': i})")
+                .load("t");
         assertThat(project.rows("from t order by id")).isEqualTo("[[0, 299998], [1, 299999]]");
     }
 
     @Test
     void aCursorOnlyPicksAPartitionsGroupsWhichAreRecomputedWhole() {
-        project.source("g, n", "('a', 1), ('b', 2), (null, 3)").model("t.sql", "@kind: partition\n@unique_key: g\n@incremental: n\n@lookback: 0\nfrom src").load("t");
-        project.source("g, n", "('a', 1), ('a', 9), ('b', 0), (null, 1), (null, 8)").load("t");
+        project.source("g, n", "('a', 1), ('b', 2), (null, 3)")
+                .model("t.sql", "@kind: partition\n@unique_key: g\n@incremental: n\n@lookback: 0\nfrom src")
+                .load("t");
+        project.source("g, n", "('a', 1), ('a', 9), ('b', 0), (null, 1), (null, 8)")
+                .load("t");
         assertThat(project.rows("from t order by all")).isEqualTo("[[a, 1], [a, 9], [b, 2], [null, 1], [null, 8]]");
     }
 
@@ -64,7 +81,9 @@ class KindsTest {
     void onlyAFullRefreshDiscardsRowsThatBuiltUp() {
         project.model("t.sql", "@kind: append\nselect 1 id").load("t");
         project.model("t.sql", "@kind: append\nselect 2 id").load("t");
-        assertThatThrownBy(() -> project.model("t.sql", "select 3 id").load("t")).hasMessageContaining("2 rows").hasMessageContaining("full_refresh");
+        assertThatThrownBy(() -> project.model("t.sql", "select 3 id").load("t"))
+                .hasMessageContaining("2 rows")
+                .hasMessageContaining("full_refresh");
         assertThat(project.rows("from t order by id")).isEqualTo("[[1], [2]]");
         project.refresh("t");
         assertThat(project.rows("from t")).isEqualTo("[[3]]");
@@ -72,10 +91,15 @@ class KindsTest {
 
     @Test
     void aRenameCarriesTheRowsTheCursorAndTheHistory() {
-        project.source("id", "(1)").model("old.sql", "@kind: append\n@incremental: id\nfrom src").load("old");
-        project.remove("old.sql").model("new.sql", "@kind: append\n@incremental: id\n@renamed_from: old\nfrom src").source("id", "(2)");
+        project.source("id", "(1)")
+                .model("old.sql", "@kind: append\n@incremental: id\nfrom src")
+                .load("old");
+        project.remove("old.sql")
+                .model("new.sql", "@kind: append\n@incremental: id\n@renamed_from: old\nfrom src")
+                .source("id", "(2)");
         assertThat(project.load("new").reason()).isEqualTo("It was renamed from main.old.");
-        assertThat(project.rows("select list(id order by id), (from new at (version => 1)) from new")).isEqualTo("[[[1,2], 1]]");
+        assertThat(project.rows("select list(id order by id), (from new at (version => 1)) from new"))
+                .isEqualTo("[[[1,2], 1]]");
         assertThat(project.server.get(project.path("/tables/old")).status()).isEqualTo(404);
     }
 
@@ -93,7 +117,9 @@ class KindsTest {
     @Test
     void eachFileLoadsOnceAndAChangedOneReplacesItsOwnRows(@TempDir Path folder) throws IOException {
         project.server.connect(project.name, "file", Map.of("root", folder.toString()), project.name);
-        project.model("t.sql", "@kind: append\n@new_files_only\nselect id * 10 id from read_csv('" + project.name + "://*.csv')");
+        project.model(
+                "t.sql",
+                "@kind: append\n@new_files_only\nselect id * 10 id from read_csv('" + project.name + "://*.csv')");
         assertThat(project.load("t").reason()).isEqualTo("No file is new or changed.");
         Files.writeString(folder.resolve("a.csv"), "id\n1\n2\n");
         Files.writeString(folder.resolve("b.csv"), "id\n3\n");

@@ -1,0 +1,68 @@
+package dev.penstock.query;
+
+import dev.penstock.lake.CatalogEntry;
+import dev.penstock.load.CompiledModel;
+import dev.penstock.load.CompiledProject;
+import dev.penstock.load.Surroundings;
+import dev.penstock.project.ProjectVersion;
+import dev.penstock.spi.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** How proposed files differ from the current version, model by model. Lists are in graph order. */
+final class Edits {
+    private final Map<TableName, CompiledModel> before;
+    private final CompiledProject proposed;
+
+    Edits(Optional<ProjectVersion> current, CompiledProject proposed) {
+        this.before = current.map(version -> version.compiled().models()).orElse(Map.of());
+        this.proposed = proposed;
+    }
+
+    List<TableName> added() {
+        return inOrder(name -> !before.containsKey(name));
+    }
+
+    List<TableName> changed() {
+        return inOrder(name -> before.containsKey(name) && isEdited(name));
+    }
+
+    List<TableName> removed() {
+        return before.keySet().stream()
+                .filter(name -> !proposed.models().containsKey(name))
+                .toList();
+    }
+
+    List<TableName> downstream() {
+        Set<TableName> affected = affected();
+        return inOrder(name -> affected.contains(name) && !isEdited(name));
+    }
+
+    /** The added and changed models, and all that read them. */
+    Set<TableName> affected() {
+        return proposed.graph().withDownstream(inOrder(this::isEdited));
+    }
+
+    /** Of these models and all that they read, those that are affected or have no table yet. */
+    List<TableName> toBuildFor(Set<TableName> models, Surroundings place) {
+        Set<TableName> built = place.lake().catalog().list(place.project()).stream()
+                .map(CatalogEntry::name)
+                .collect(Collectors.toSet());
+        Set<TableName> needed = proposed.graph().withUpstream(models);
+        Set<TableName> affected = affected();
+        return inOrder(name -> needed.contains(name) && (affected.contains(name) || !built.contains(name)));
+    }
+
+    private boolean isEdited(TableName name) {
+        CompiledModel old = before.get(name);
+        return old == null || !old.definition().equals(proposed.model(name).definition());
+    }
+
+    private List<TableName> inOrder(Function<TableName, Boolean> wanted) {
+        return proposed.graph().order().stream().filter(wanted::apply).toList();
+    }
+}

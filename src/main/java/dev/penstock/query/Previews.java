@@ -1,0 +1,56 @@
+package dev.penstock.query;
+
+import dev.penstock.access.Caller;
+import dev.penstock.access.Role;
+import dev.penstock.load.CompiledProject;
+import dev.penstock.load.LoadOptions;
+import dev.penstock.load.Workspace;
+import dev.penstock.model.Durations;
+import dev.penstock.model.ProjectFiles;
+import dev.penstock.project.ProjectSurroundings;
+import dev.penstock.project.Projects;
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.TableName;
+import dev.penstock.spi.WorkLog;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.stereotype.Service;
+
+/** Shows the first rows of a model whose files have not been deployed. It stores nothing. */
+@Service
+public class Previews {
+    private static final long ROWS = 200;
+    private static final Duration LONGEST = Duration.ofMinutes(2);
+
+    private final Projects projects;
+    private final ProjectSurroundings surroundings;
+
+    Previews(Projects projects, ProjectSurroundings surroundings) {
+        this.projects = projects;
+        this.surroundings = surroundings;
+    }
+
+    /** What the model reads comes from the published tables, except that edited or unbuilt models are run in a sandbox first. */
+    public QueryResult preview(Caller caller, String project, ProjectFiles files, TableName model) {
+        caller.require(project, Role.EDITOR);
+        CompiledProject proposed = projects.check(project, files).compiled();
+        Edits edits = new Edits(projects.find(project), proposed);
+        Cancellation cancellation = new Cancellation();
+        return surroundings.redacting(project, place -> {
+            LoadOptions options =
+                    new LoadOptions("", LoadOptions.Mode.SANDBOX, false, Map.of(), Optional.empty(), false, true);
+            try (Workspace workspace = new Workspace(place, proposed, options);
+                    Cancellation.Registration ignored = cancellation.cancelAfter(
+                            LONGEST, "The preview took longer than " + Durations.format(LONGEST) + ".")) {
+                for (TableName name : edits.toBuildFor(proposed.graph().parents(model), place)) {
+                    workspace
+                            .prepare(name, "preview", cancellation, WorkLog.NONE)
+                            .close();
+                }
+                return workspace.preview(
+                        model, cancellation, ROWS + 1, (session, rows) -> QueryResult.read(session, rows, ROWS));
+            }
+        });
+    }
+}

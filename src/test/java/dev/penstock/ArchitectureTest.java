@@ -1,0 +1,85 @@
+package dev.penstock;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.penstock.spi.Sql;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Holds the direction of the packages, as docs/architecture.md draws it. */
+class ArchitectureTest {
+    /** Each may import only those before it. */
+    private static final List<String> PLAIN = List.of("starlark", "redact", "spi", "model");
+
+    private static final List<String> DATA_PATH = List.of("engine", "script", "lake", "load");
+    private static final List<String> ADAPTERS = List.of("connector", "executor");
+    private static final List<String> FEATURES = List.of(
+            "web", "access", "connection", "project", "table", "query", "run", "schedule", "alert", "dashboard");
+    private static final List<String> ENTRY = List.of("server", "cli");
+    private static final List<String> ORDER = Stream.of(PLAIN, DATA_PATH, ADAPTERS, FEATURES, ENTRY)
+            .flatMap(List::stream)
+            .toList();
+
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .importUrl(Sql.class.getProtectionDomain().getCodeSource().getLocation());
+
+    @Test
+    void aPackageImportsOnlyThoseBeforeIt() {
+        assertThat(PRODUCT)
+                .allSatisfy(
+                        type -> assertThat(ORDER).contains(type.getPackageName().split("\\.")[2]));
+        for (int i = 1; i < ORDER.size(); i++) {
+            forbid(ORDER.subList(0, i), packages(List.of(ORDER.get(i))));
+        }
+    }
+
+    @Test
+    void noFeatureNamesAnAdapter() {
+        forbid(FEATURES, packages(ADAPTERS));
+    }
+
+    @Test
+    void adaptersHaveNoCycles() {
+        slices().matching("dev.penstock.(connector|executor).(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void springAndJpaStayInTheFeatures() {
+        forbid(
+                Stream.of(PLAIN, DATA_PATH, ADAPTERS).flatMap(List::stream).toList(),
+                "org.springframework..",
+                "jakarta.persistence..");
+    }
+
+    @Test
+    void everyPackageSaysItsJob() {
+        assertThat(PRODUCT.stream()
+                        .map(type -> type.getPackageName().replace('.', '/'))
+                        .distinct())
+                .allSatisfy(folder -> assertThat(Path.of("src/main/java", folder, "package-info.java"))
+                        .exists());
+    }
+
+    private static void forbid(List<String> importers, String... imported) {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages(importers))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(imported)
+                .check(PRODUCT);
+    }
+
+    private static String[] packages(List<String> names) {
+        return names.stream().map(name -> "dev.penstock." + name + "..").toArray(String[]::new);
+    }
+}

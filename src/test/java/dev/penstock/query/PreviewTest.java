@@ -1,0 +1,125 @@
+package dev.penstock.query;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.access.Caller;
+import dev.penstock.model.ProjectFiles;
+import dev.penstock.spi.TableName;
+import dev.penstock.testing.TestClient;
+import dev.penstock.testing.TestServer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** Plans, dry runs, sandboxes, previews and lineage: knowing before anything changes. */
+class PreviewTest {
+    private static final Map<String, String> FILES = Map.of(
+            "models/api.star", "save.row({'k': 1})",
+            "models/orders.sql",
+                    "-- @unique_key: id\nfrom (values (1, 10, 'a'), (2, 20, 'b'), (3, 30, 'c')) t(id, amount, note)",
+            "models/big.sql", "-- @kind: view\nselect id, amount from orders, api where amount > 15",
+            "models/total.sql", "-- @warning: total < 100\nselect sum(amount) total from big",
+            "models/notes.sql", "select upper(note) loud from orders");
+
+    private final TestServer server = TestServer.shared();
+    private final String project = TestClient.unique("preview");
+
+    @BeforeEach
+    void deployAndRun() {
+        server.deploy(project, FILES);
+        assertThat(server.run(project).path("status").asString()).isEqualTo("succeeded");
+    }
+
+    @Test
+    void aPlanNamesWhatChangesWhatIsDownstreamAndWhatWouldBreak() {
+        Map<String, String> files = edited("models/orders.sql", "select 1 id, 10.5 amount");
+        files.put("models/fresh.sql", "select 1");
+        files.put("models/api.star", "# only a comment is new\nsave.row({'k': 1})");
+        files.put("models/total.sql", "-- @warning: total < 100\nselect sum(amount)   total -- same\nfrom big");
+        JsonNode plan = server.post("projects/" + project + "/plan", Map.of("files", files))
+                .ok();
+        assertThat(plan.path("added")).hasToString("[\"main.fresh\"]");
+        assertThat(plan.path("changed").toString()).contains("main.orders").doesNotContain("main.total");
+        assertThat(plan.path("downstream").valueStream().map(JsonNode::asString))
+                .containsExactlyInAnyOrder("main.big", "main.notes", "main.total");
+        assertThat(plan.path("columns").toString()).contains("\"column\":\"note\",\"change\":\"removed\"");
+        assertThat(plan.path("breaking"))
+                .singleElement()
+                .asString()
+                .contains("\"model\":\"main.notes\",\"column\":\"note\",\"file\":\"models/notes.sql\",\"line\":1");
+        assertThat(server.get("projects/" + project).ok().path("version").asInt())
+                .isEqualTo(1);
+    }
+
+    @Test
+    void aDryRunResolvesColumnsAndReadsNoRow() {
+        server.deploy(project, edited("models/orders.sql", "select 1 id, error('read')::bigint amount, 'a' note"));
+        JsonNode run = server.run(project, Map.of("mode", "dry_run"));
+        assertThat(run.path("status").asString()).as("%s", run).isEqualTo("succeeded");
+        assertThat(report(run, "main.big").path("columns").toString()).contains("\"amount\",\"type\":\"BIGINT\"");
+        assertThat(server.query(project, "select count(*) from orders")).hasToString("[[3]]");
+    }
+
+    @Test
+    void aSandboxReportsTheDifferenceAndPublishesNothing() {
+        Map<String, String> files = edited(
+                "models/orders.sql",
+                "-- @unique_key: id\nfrom (values (1, 10, 'a', 0), (2, 99, 'b', 0), (4, 40, 'd', 0), (5, 1, 'e', 0)) t(id, amount, note, extra)");
+        files.put("models/api.star", "fail('a sandbox does not run scripts')");
+        JsonNode run = server.run(project, Map.of("mode", "sandbox", "files", files));
+        assertThat(run.path("status").asString()).as("%s", run).isEqualTo("succeeded");
+        assertThat(report(run, "main.orders").path("difference").toString())
+                .contains(
+                        "\"column\":\"extra\",\"change\":\"added\"",
+                        "\"rows_added\":2,\"rows_removed\":1,\"rows_changed\":1");
+        assertThat(report(run, "main.big").path("difference").toString())
+                .contains("\"rows_added\":2,\"rows_removed\":2");
+        assertThat(report(run, "main.total")
+                        .path("checks")
+                        .path(0)
+                        .path("passed")
+                        .asBoolean())
+                .isFalse();
+        assertThat(server.query(project, "from total")).hasToString("[[50]]");
+        assertThat(report(server.run(project), "main.orders").path("reason").asString())
+                .contains("unchanged");
+    }
+
+    @Test
+    void aPreviewShowsAnUnsavedModelOverUnsavedInputs() {
+        ProjectFiles files = ProjectFiles.ofText(
+                edited("models/orders.sql", "select range id, 16 amount, 'a' note from range(500)"));
+        QueryResult rows =
+                server.bean(Previews.class).preview(Caller.system("test"), project, files, TableName.parse("big"));
+        assertThat(List.of(rows.rows().size(), rows.truncated())).containsExactly(200, true);
+        assertThat(server.query(project, "select count(*) from big")).hasToString("[[2]]");
+    }
+
+    @Test
+    void lineageLinksAColumnBothWays() {
+        assertThat(server.get("projects/" + project + "/models/big/lineage")
+                        .ok()
+                        .path("columns")
+                        .path(1))
+                .hasToString(
+                        "{\"name\":\"amount\",\"from\":[{\"table\":\"main.orders\",\"column\":\"amount\"}],\"used_by\":[{\"table\":\"main.total\",\"column\":\"total\"}]}");
+    }
+
+    private static Map<String, String> edited(String path, String text) {
+        Map<String, String> files = new HashMap<>(FILES);
+        files.put(path, text);
+        return files;
+    }
+
+    private static JsonNode report(JsonNode run, String model) {
+        return run.path("steps")
+                .valueStream()
+                .filter(step -> step.path("model").asString().equals(model))
+                .findFirst()
+                .orElseThrow()
+                .path("report");
+    }
+}
