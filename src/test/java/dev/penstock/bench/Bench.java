@@ -1,0 +1,46 @@
+package dev.penstock.bench;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Runs the named benchmarks on one server: all warm up, then all are timed. {@code bin/bench} explains the options. */
+public final class Bench {
+    private static final Map<String, Function<Stage, Benchmark>> BENCHMARKS = Map.of(
+            "chain",
+            Chain::new,
+            "delta-to-postgres",
+            DeltaToPostgres::new,
+            "postgres-to-lake",
+            PostgresToLake::new,
+            "delta-to-lake",
+            DeltaToLake::new,
+            "merge",
+            Merge::new,
+            "tenfold",
+            Tenfold::new,
+            "recent",
+            Growth::ofRows,
+            "commits",
+            Growth::ofCommits);
+
+    private Bench() {}
+
+    public static void main(String[] arguments) throws IOException {
+        List<String> words = List.of(arguments);
+        try (Stage stage = new Stage(!words.contains("--no-spark"), words.contains("--small"))) {
+            List<Benchmark> benchmarks = words.stream()
+                    .filter(word -> !word.startsWith("--"))
+                    .map(name -> BENCHMARKS.get(name).apply(stage))
+                    .toList();
+            if (words.contains("--pause")) {
+                System.err.println("Warm. Press Enter to start the timed rounds.");
+                System.in.read();
+            }
+            benchmarks.forEach(Benchmark::measure);
+            System.err.println("Timed. Verifying the results.");
+            benchmarks.forEach(Benchmark::report);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** The benchmarks that {@code bin/bench} runs. They are programs, not tests: no build runs them. */
+package dev.penstock.bench;
