@@ -60,11 +60,12 @@ public final class Engine implements AutoCloseable {
     private synchronized Instance planner() {
         if (planner == null || planner.isBroken()) {
             // These optimizers would see that the stand-ins are empty and remove the scans whose filters are wanted.
+            // The last one leaves a plan that DuckDB cannot serialize where there is a scalar subquery.
             planner = new Instance(
                     List.of(),
                     newSpillFolder(),
                     PLANNER_MEMORY,
-                    "SET disabled_optimizers = 'statistics_propagation,empty_result_pullup,common_subplan,late_materialization';");
+                    "SET disabled_optimizers = 'statistics_propagation,empty_result_pullup,common_subplan,late_materialization,build_side_probe_side';");
         }
         return planner;
     }

@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PushdownTest {
     private static final String TABLE = """
@@ -61,6 +63,21 @@ class PushdownTest {
         assertThat(Column.names(request.columns())).containsExactly("id", "s", "d", "ts");
         assertThat(request.filter().toSql()).contains("\"d\" > CAST('1.50'", "\"id\" IN (", "2020-02-03T04:05:06Z");
         assertThat(request.limit()).hasValue(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select s, (select max(n) from r) from t where id < 5",
+                "select s from t join r on id = n + 0 * random() where id < 5",
+                "select s from t where id < 5 and exists (from r where n = id)",
+                "with c as (select id, s from t where id < 5) from c a, c b"
+            })
+    void pushesPastJoinsAndSubqueries(String query) {
+        TableCatalog catalog = new TableCatalog(engine, Map.of("t", TABLE, "r", "select 1 n"));
+        assertThat(catalog.rows(query)).isNotEmpty();
+        assertThat(catalog.requests.get("t").filter().describe()).contains("id < ?");
+        assertThat(Column.names(catalog.requests.get("t").columns())).containsExactly("id", "s");
     }
 
     @Test

@@ -24,9 +24,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TypeRoundTripTest {
+public class TypeRoundTripTest {
     /** The extremes of 128-bit integers have 39 digits, one more than a decimal holds. */
-    private static final String ALL_TYPES = """
+    public static final String ALL_TYPES = """
             select * exclude (hugeint, uhugeint), (hugeint // 10)::hugeint hugeint, (uhugeint // 10)::uhugeint uhugeint, null untyped, [] empty_list,
                    [{'h': (hugeint // 10)::hugeint, 'i': interval, 'u': [("union", timestamp_ns)], 'n': null}] deep, map {coalesce(time_tz, '01:00:00+02'): [ubigint]} keyed,
                    '{"a": 12345678901234.123456789}'::json js, {'a': [1, 2], 'b': 'x'}::variant var, 1 "a""; drop table x", 2 file_row_number, {'x.y': 1} "d.o.t"
@@ -83,7 +83,7 @@ class TypeRoundTripTest {
         assertThat(project.rows("from t")).isEqualTo("[[2027-03-14T02:30:00, 2027-03-14T07:30:00Z]]");
     }
 
-    private static Lake lakeIn(Path folder) {
+    public static Lake lakeIn(Path folder) {
         FileStore store = (FileStore)
                 Adapters.connector("file").orElseThrow().open(new Settings(Map.of("root", folder.toString())));
         Lake lake = new Lake(TestServer.shared().bean(DataSource.class), store, Optional.of(folder), Retention.DEFAULT);
