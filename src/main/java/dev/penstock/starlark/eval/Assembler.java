@@ -24,8 +24,7 @@ final class Assembler {
     /** The local that holds the source offset of the operation under way, for the stack trace. */
     private static final int PLACE = 3;
 
-    /** Enough work that the limits are checked before each class. */
-    private static final int COST_OF_A_CLASS = 8192;
+    
 
     private static final String BASE = Type.getInternalName(Code.class);
     private static final String NAME = BASE + "Generated";
@@ -46,7 +45,8 @@ final class Assembler {
     private int locals = PLACE + 1;
 
     Assembler(Routine routine) {
-        StarlarkThread.work(COST_OF_A_CLASS);
+        // A long file takes a while to compile, and must stay open to cancellation.
+StarlarkThread.current().check();
         this.routine = routine;
         writer.visit(Opcodes.V17, Opcodes.ACC_FINAL | Opcodes.ACC_SUPER, NAME, null, BASE, null);
         out = writer.visitMethod(0, "run", Type.getMethodDescriptor(method(Code.class, "run")), null, null);
