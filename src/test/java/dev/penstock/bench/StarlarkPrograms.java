@@ -1,5 +1,6 @@
 package dev.penstock.bench;
 
+import java.util.TreeMap;
 import dev.penstock.starlark.Limits;
 import dev.penstock.starlark.StarlarkThread;
 import dev.penstock.starlark.eval.Libraries;
@@ -15,7 +16,7 @@ import java.util.stream.Stream;
 
 /**
  * Times the programs in {@code bench/starlark}, or in the folder given. Each gets a line of its name, its best time in
- * seconds and what it printed, separated by tabs. {@code bench/starlark/cpython.py} prints the same for CPython.
+ * seconds and the line that it printed, separated by tabs. {@code bench/starlark/cpython.py} prints the same for CPython.
  */
 public final class StarlarkPrograms {
     private static final int ROUNDS = 8;
@@ -26,21 +27,24 @@ public final class StarlarkPrograms {
         List<Path> files;
         try (Stream<Path> listing = Files.list(Path.of(arguments.length > 0 ? arguments[0] : "bench/starlark"))) {
             files = listing.filter(file -> file.toString().endsWith(".star"))
-                    .sorted()
+                    
                     .toList();
         }
+        Map<String, Program> programs = new TreeMap<>();
         for (Path file : files) {
             String name = file.getFileName().toString().replace(".star", "");
-            Program program = Program.compile(name, Files.readString(file), Set.of());
-            StringBuilder output = new StringBuilder();
-            long best = Long.MAX_VALUE;
-            for (int round = 0; round < ROUNDS; round++) {
-                output.setLength(0);
-                long start = System.nanoTime();
-                program.run(new StarlarkThread(Limits.DEFAULT, output::append, Map.of()), Libraries.none());
-                best = Math.min(best, System.nanoTime() - start);
-            }
-            System.out.printf(Locale.ROOT, "%s\t%.4f\t%s%n", name, best / 1e9, output);
+            programs.put(name, Program.compile(name, Files.readString(file), Set.of()));
         }
+        // The programs take turns, so that the JVM tunes its code for all of them, as it would in a server.
+        Map<String, Long> best = new TreeMap<>();
+        Map<String, String> outputs = new TreeMap<>();
+        for (int round = 0; round < ROUNDS; round++) {
+            programs.forEach((name, program) -> {
+                long start = System.nanoTime();
+                program.run(new StarlarkThread(Limits.DEFAULT, line -> outputs.put(name, line), Map.of()), Libraries.none());
+                best.merge(name, System.nanoTime() - start, Math::min);
+            });
+        }
+        best.forEach((name, time) -> System.out.printf(Locale.ROOT, "%s\t%.4f\t%s%n", name, time / 1e9, outputs.get(name)));
     }
 }

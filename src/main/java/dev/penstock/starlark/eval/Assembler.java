@@ -1,5 +1,6 @@
 package dev.penstock.starlark.eval;
 
+import java.util.function.Function;
 import dev.penstock.starlark.StarlarkThread;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;
@@ -82,12 +83,10 @@ StarlarkThread.current().check();
         if (index == constants.size()) {
             constants.add(value);
         }
-        out.visitFieldInsn(Opcodes.GETSTATIC, NAME, "c" + index, Type.getDescriptor(typeOf(value)));
+        out.visitFieldInsn(Opcodes.GETSTATIC, NAME, "c" + index, Type.getDescriptor(value.getClass()));
     }
 
-    private static Class<?> typeOf(Object constant) {
-        return constant instanceof Code ? Code.class : constant.getClass();
-    }
+    
 
     void load(int local) {
         out.visitVarInsn(Opcodes.ALOAD, local);
@@ -129,9 +128,11 @@ StarlarkThread.current().check();
     }
 
     /** Runs other code on the same frame, and pushes its result. That code adds its own place to a trace. */
-    void run(Code code) {
-        place(-1);
-        constant(code);
+    void run(Function<Routine, Code> compiler) {
+Routine owner = routine;
+place(-1);
+constant(new Deferred(() -> compiler.apply(owner)));
+invoke(Deferred.class, "code");
         load(THREAD);
         load(FRAME);
         invoke(Code.class, "run");
@@ -191,7 +192,7 @@ StarlarkThread.current().check();
             setup.visitMethodInsn(Opcodes.INVOKESTATIC, owner, step.getName(), Type.getMethodDescriptor(step), false);
         }
         for (int i = 0; i < constants.size(); i++) {
-            Type type = Type.getType(typeOf(constants.get(i)));
+            Type type = Type.getType(constants.get(i).getClass());
             writer.visitField(Opcodes.ACC_STATIC | Opcodes.ACC_FINAL, "c" + i, type.getDescriptor(), null, null);
             setup.visitInsn(Opcodes.DUP);
             setup.visitIntInsn(Opcodes.SIPUSH, i);

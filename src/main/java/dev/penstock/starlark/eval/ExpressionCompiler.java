@@ -1,5 +1,6 @@
 package dev.penstock.starlark.eval;
 
+import java.util.function.Consumer;
 import static dev.penstock.starlark.eval.Assembler.FRAME;
 import static dev.penstock.starlark.eval.Assembler.THREAD;
 import static org.objectweb.asm.Opcodes.AALOAD;
@@ -81,11 +82,18 @@ final class ExpressionCompiler {
             spare -= 2;
             pushHere(expression);
         } else {
-            Assembler part = new Assembler(out.routine());
-            new ExpressionCompiler(part, size > Splitting.MOST_NODES).pushHere(expression);
-            out.run(part.finish());
-        }
-    }
+            apart(List.of(expression), part -> part.pushHere(expression));
+}
+}
+
+/** Pushes the result of code that has a class of its own. */
+private void apart(List<Expression> nodes, Consumer<ExpressionCompiler> code) {
+    out.run(routine -> {
+        Assembler part = new Assembler(routine);
+        code.accept(new ExpressionCompiler(part, !Splitting.fits(nodes)));
+        return part.finish();
+    });
+}
 
     private void pushHere(Expression expression) {
         if (expression instanceof Literal literal) {
@@ -298,11 +306,7 @@ final class ExpressionCompiler {
             out.invoke(Instructions.class, "copy");
         } else if (split && elements.size() > 1) {
             List<List<Expression>> groups = Splitting.groups(elements);
-            fill(groups.size(), true, i -> {
-                Assembler part = new Assembler(out.routine());
-                new ExpressionCompiler(part, !Splitting.fits(groups.get(i))).array(groups.get(i));
-                out.run(part.finish());
-            });
+            fill(groups.size(), true, i -> apart(groups.get(i), part -> part.array(groups.get(i))));
             out.invoke(Instructions.class, "flatten");
         } else {
             List<Expression> computed =

@@ -7,19 +7,18 @@ import dev.penstock.starlark.syntax.Scope;
 import dev.penstock.starlark.syntax.Source;
 import org.jspecify.annotations.Nullable;
 
-/** The body of a file, function or comprehension, compiled when it is first needed. */
+/** The body of a file, function or comprehension. */
 final class Routine {
     private final Source source;
     private final Scope scope;
     private final String name;
-
-    /** Threads may race to compile; either result will do, and neither has fields. */
-    private @Nullable Code code;
+private final Deferred body;
 
     Routine(Source source, Scope scope, String name) {
         this.source = source;
         this.scope = scope;
         this.name = name;
+this.body = new Deferred(() -> StatementCompiler.compile(this, scope.body()));
     }
 
     /** The routine for a scope inside this one. A comprehension goes by the name of the function around it. */
@@ -32,14 +31,7 @@ final class Routine {
     }
 
     Code code() {
-        Code compiled = code;
-        return compiled == null ? compile() : compiled;
-    }
-
-    private Code compile() {
-        Code compiled = StatementCompiler.compile(this, scope.body());
-        code = compiled;
-        return compiled;
+        return body.code();
     }
 
     /** Generated code calls this as a failure passes through it. A negative offset means that it is already traced. */

@@ -61,7 +61,7 @@ final class StatementCompiler {
     /** Compiles statements into a class of their own, and acts on how they end. */
     private void runApart(List<Statement> statements) {
         Label ranOut = new Label();
-        out.run(compile(out.routine(), statements));
+        out.run(routine -> compile(routine, statements));
         int result = out.store();
         out.load(result);
         out.jump(IFNULL, ranOut);
