@@ -182,6 +182,8 @@ public final class StarlarkThread {
                     "the script passed its time limit of " + limits.time().toMillis() / 1000.0 + " seconds");
         }
         memory.check(roots);
+        // Each call writes to this array, and G1 makes a write much dearer once an array has outlived a collection.
+        roots = roots.clone();
     }
 
     /** Counts a value that only Java code can reach as live memory, until the matching {@link #release}. */

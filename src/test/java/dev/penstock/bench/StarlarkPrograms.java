@@ -1,6 +1,5 @@
 package dev.penstock.bench;
 
-import java.util.TreeMap;
 import dev.penstock.starlark.Limits;
 import dev.penstock.starlark.StarlarkThread;
 import dev.penstock.starlark.eval.Libraries;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -26,9 +26,7 @@ public final class StarlarkPrograms {
     public static void main(String[] arguments) throws IOException {
         List<Path> files;
         try (Stream<Path> listing = Files.list(Path.of(arguments.length > 0 ? arguments[0] : "bench/starlark"))) {
-            files = listing.filter(file -> file.toString().endsWith(".star"))
-                    
-                    .toList();
+            files = listing.filter(file -> file.toString().endsWith(".star")).toList();
         }
         Map<String, Program> programs = new TreeMap<>();
         for (Path file : files) {
@@ -41,10 +39,13 @@ public final class StarlarkPrograms {
         for (int round = 0; round < ROUNDS; round++) {
             programs.forEach((name, program) -> {
                 long start = System.nanoTime();
-                program.run(new StarlarkThread(Limits.DEFAULT, line -> outputs.put(name, line), Map.of()), Libraries.none());
+                program.run(
+                        new StarlarkThread(Limits.DEFAULT, line -> outputs.put(name, line), Map.of()),
+                        Libraries.none());
                 best.merge(name, System.nanoTime() - start, Math::min);
             });
         }
-        best.forEach((name, time) -> System.out.printf(Locale.ROOT, "%s\t%.4f\t%s%n", name, time / 1e9, outputs.get(name)));
+        best.forEach(
+                (name, time) -> System.out.printf(Locale.ROOT, "%s\t%.4f\t%s%n", name, time / 1e9, outputs.get(name)));
     }
 }

@@ -1,6 +1,5 @@
 package dev.penstock.starlark.eval;
 
-import java.util.function.Function;
 import dev.penstock.starlark.StarlarkThread;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;
@@ -11,6 +10,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
@@ -24,8 +24,6 @@ final class Assembler {
 
     /** The local that holds the source offset of the operation under way, for the stack trace. */
     private static final int PLACE = 3;
-
-    
 
     private static final String BASE = Type.getInternalName(Code.class);
     private static final String NAME = BASE + "Generated";
@@ -47,7 +45,7 @@ final class Assembler {
 
     Assembler(Routine routine) {
         // A long file takes a while to compile, and must stay open to cancellation.
-StarlarkThread.current().check();
+        StarlarkThread.current().check();
         this.routine = routine;
         writer.visit(Opcodes.V17, Opcodes.ACC_FINAL | Opcodes.ACC_SUPER, NAME, null, BASE, null);
         out = writer.visitMethod(0, "run", Type.getMethodDescriptor(method(Code.class, "run")), null, null);
@@ -85,8 +83,6 @@ StarlarkThread.current().check();
         }
         out.visitFieldInsn(Opcodes.GETSTATIC, NAME, "c" + index, Type.getDescriptor(value.getClass()));
     }
-
-    
 
     void load(int local) {
         out.visitVarInsn(Opcodes.ALOAD, local);
@@ -129,10 +125,10 @@ StarlarkThread.current().check();
 
     /** Runs other code on the same frame, and pushes its result. That code adds its own place to a trace. */
     void run(Function<Routine, Code> compiler) {
-Routine owner = routine;
-place(-1);
-constant(new Deferred(() -> compiler.apply(owner)));
-invoke(Deferred.class, "code");
+        Routine owner = routine;
+        place(-1);
+        constant(new Deferred(() -> compiler.apply(owner)));
+        invoke(Deferred.class, "code");
         load(THREAD);
         load(FRAME);
         invoke(Code.class, "run");

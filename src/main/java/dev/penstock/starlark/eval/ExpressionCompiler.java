@@ -1,6 +1,5 @@
 package dev.penstock.starlark.eval;
 
-import java.util.function.Consumer;
 import static dev.penstock.starlark.eval.Assembler.FRAME;
 import static dev.penstock.starlark.eval.Assembler.THREAD;
 import static org.objectweb.asm.Opcodes.AALOAD;
@@ -46,6 +45,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.objectweb.asm.Label;
 
@@ -83,17 +83,17 @@ final class ExpressionCompiler {
             pushHere(expression);
         } else {
             apart(List.of(expression), part -> part.pushHere(expression));
-}
-}
+        }
+    }
 
-/** Pushes the result of code that has a class of its own. */
-private void apart(List<Expression> nodes, Consumer<ExpressionCompiler> code) {
-    out.run(routine -> {
-        Assembler part = new Assembler(routine);
-        code.accept(new ExpressionCompiler(part, !Splitting.fits(nodes)));
-        return part.finish();
-    });
-}
+    /** Pushes the result of code that has a class of its own. */
+    private void apart(List<Expression> nodes, Consumer<ExpressionCompiler> code) {
+        out.run(routine -> {
+            Assembler part = new Assembler(routine);
+            code.accept(new ExpressionCompiler(part, !Splitting.fits(nodes)));
+            return part.finish();
+        });
+    }
 
     private void pushHere(Expression expression) {
         if (expression instanceof Literal literal) {

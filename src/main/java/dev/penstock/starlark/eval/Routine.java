@@ -12,13 +12,13 @@ final class Routine {
     private final Source source;
     private final Scope scope;
     private final String name;
-private final Deferred body;
+    private final Deferred body;
 
     Routine(Source source, Scope scope, String name) {
         this.source = source;
         this.scope = scope;
         this.name = name;
-this.body = new Deferred(() -> StatementCompiler.compile(this, scope.body()));
+        this.body = new Deferred(() -> StatementCompiler.compile(this, scope.body()));
     }
 
     /** The routine for a scope inside this one. A comprehension goes by the name of the function around it. */
