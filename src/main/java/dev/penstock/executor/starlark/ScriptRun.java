@@ -8,6 +8,7 @@ import dev.penstock.load.Step;
 import dev.penstock.model.Model;
 import dev.penstock.script.ScriptHost;
 import dev.penstock.script.StepGlobals;
+import dev.penstock.script.http.OutOfRetriesException;
 import dev.penstock.script.save.SaveModule;
 import dev.penstock.script.save.SavedRows;
 import dev.penstock.script.save.TypedRows;
@@ -122,11 +123,18 @@ final class ScriptRun {
             log.info("The script was stopped at " + place + ".");
             cancellation.check();
         }
-        ErrorCode code = error.getCause() instanceof PenstockException cause
-                ? cause.code()
-                : error.kind() == StarlarkException.Kind.CANCELLED ? ErrorCode.CANCELLED : ErrorCode.SCRIPT_FAILED;
         String stack =
                 frames.size() > 1 ? error.trace().substring(error.summary().length()) : "";
-        return new PenstockException(code, place, error.getMessage() + stack);
+        return new PenstockException(codeOf(error), place, error.getMessage() + stack);
+    }
+
+    private ErrorCode codeOf(StarlarkException error) {
+        // With a passing code the step would be tried again, and repeat a POST, though nobody had asked for that.
+        if (error.getCause() instanceof OutOfRetriesException && model.directives().retries().isEmpty()) {
+            return ErrorCode.SCRIPT_FAILED;
+        } else if (error.getCause() instanceof PenstockException cause) {
+            return cause.code();
+        }
+        return error.kind() == StarlarkException.Kind.CANCELLED ? ErrorCode.CANCELLED : ErrorCode.SCRIPT_FAILED;
     }
 }

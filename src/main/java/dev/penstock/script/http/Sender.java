@@ -81,8 +81,7 @@ record Sender(Cancellation cancellation, WorkLog log, SharedByRun run, int mostR
             } catch (IOException e) {
                 problem = request + " failed: " + explain(e);
                 if (tries > patience.retries() || isLasting(e)) {
-                    throw new PenstockException(
-                            ErrorCode.UNAVAILABLE, problem + (tries > 1 ? ", after " + tries + " tries." : "."));
+                    throw new OutOfRetriesException(problem + (tries > 1 ? ", after " + tries + " tries." : "."));
                 }
             }
             log.warn(String.format(

@@ -133,7 +133,7 @@ class RequestsTest extends HttpFixture {
     void repeatsOnlyWhatIsSafeToRepeat(String call, int tries) {
         api.on("/", request -> request.reply(500, ""));
 
-        assertThat(failure("http." + call).code()).isEqualTo(ErrorCode.UNAVAILABLE);
+        assertThat(failure("http." + call)).hasMessageContaining("answered 500");
         assertThat(api.calls()).hasSize(tries);
     }
 
