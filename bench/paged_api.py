@@ -1,6 +1,6 @@
 """Loads a paged JSON API into a Parquet file, as one would by hand. The peer of PagedApi.java.
 
-Takes the API's URL and a number of rounds, and prints the rows and the seconds of each round.
+For each URL on standard input, it loads that API and prints the rows and the seconds.
 """
 
 import os
@@ -61,12 +61,11 @@ def load(url: str, path: Path) -> int:
 
 
 def main() -> None:
-    url, rounds = sys.argv[1], int(sys.argv[2])
     with tempfile.TemporaryDirectory() as folder:
-        for _ in range(rounds):
+        for url in sys.stdin:
             start = time.perf_counter()
-            total = load(url, Path(folder) / "rows.parquet")
-            print(total, time.perf_counter() - start)
+            total = load(url.strip(), Path(folder) / "rows.parquet")
+            print(total, time.perf_counter() - start, flush=True)
 
 
 if __name__ == "__main__":

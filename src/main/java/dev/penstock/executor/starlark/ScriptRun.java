@@ -52,19 +52,21 @@ final class ScriptRun {
 
     Batch produce() {
         Cancellation cancellation = step.session().cancellation();
-        try (Cancellation.Registration ignored = cancellation.onCancel(() -> thread.cancel("the step was stopped"))) {
+        try (rows;
+                Cancellation.Registration ignored =
+                        cancellation.onCancel(() -> thread.cancel("the step was stopped"))) {
             if (model.body() instanceof Model.Script script) {
                 run(Programs.model(model.file(), script.source()));
             } else {
                 call((Model.Call) model.body());
             }
+            return rows.finish().map(ScriptRun::batchOf).orElseGet(Batch.Empty::new);
         } catch (StepGlobals.Abort abort) {
             log.info(("The script called abort(), so nothing changes. " + abort.getMessage()).strip());
             return new Batch.Aborted();
         } catch (StarlarkException e) {
             throw failure(e, cancellation);
         }
-        return rows.finish().map(ScriptRun::batchOf).orElseGet(Batch.Empty::new);
     }
 
     private void run(Program program) {
@@ -130,7 +132,8 @@ final class ScriptRun {
 
     private ErrorCode codeOf(StarlarkException error) {
         // With a passing code the step would be tried again, and repeat a POST, though nobody had asked for that.
-        if (error.getCause() instanceof OutOfRetriesException && model.directives().retries().isEmpty()) {
+        if (error.getCause() instanceof OutOfRetriesException
+                && model.directives().retries().isEmpty()) {
             return ErrorCode.SCRIPT_FAILED;
         } else if (error.getCause() instanceof PenstockException cause) {
             return cause.code();

@@ -2,6 +2,7 @@ package dev.penstock.script.http;
 
 import com.google.common.base.Ascii;
 import com.google.common.io.ByteStreams;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.penstock.model.Durations;
 import dev.penstock.script.EgressPolicy;
 import dev.penstock.spi.Cancellation;
@@ -12,9 +13,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.core5.http.ClassicHttpResponse;
@@ -26,6 +31,16 @@ import org.apache.hc.core5.util.Timeout;
 
 /** One request on the wire, and its whole reply. A cancel or the timeout closes the socket under it. */
 final class Exchange {
+    private static final int MOST_TIMERS = 100_000;
+
+    /** Cancelled timers stay queued, so that a new one is seldom the next due and need not wake the thread. */
+    private static final ScheduledThreadPoolExecutor TIMERS = new ScheduledThreadPoolExecutor(
+            1,
+            new ThreadFactoryBuilder()
+                    .setDaemon(true)
+                    .setNameFormat("script-timeouts")
+                    .build());
+
     private final Request request;
     private final HttpUriRequestBase message;
     private final int mostBytes;
@@ -56,19 +71,22 @@ final class Exchange {
 
     Reply run(EgressPolicy policy, Cancellation cancellation) throws IOException {
         cancellation.check();
-        Cancellation deadline = new Cancellation();
-        try (Cancellation.Registration cancel = cancellation.onCancel(message::cancel);
-                Cancellation.Registration expire = deadline.onCancel(message::cancel);
-                Cancellation.Registration timer =
-                        deadline.cancelAfter(request.patience().timeout(), "")) {
+        if (TIMERS.getQueue().size() > MOST_TIMERS) {
+            TIMERS.purge();
+        }
+        Duration timeout = request.patience().timeout();
+        Future<?> timer = TIMERS.schedule(message::cancel, timeout.toMillis(), TimeUnit.MILLISECONDS);
+        try (Cancellation.Registration ignored = cancellation.onCancel(message::cancel)) {
             return policy.client().execute(message, this::read);
         } catch (IOException | IllegalStateException e) {
             cancellation.check();
-            if (deadline.isCancelled()) {
-                throw new SocketTimeoutException("no whole reply came within the timeout of "
-                        + Durations.format(request.patience().timeout()));
+            if (message.isCancelled()) {
+                throw new SocketTimeoutException(
+                        "no whole reply came within the timeout of " + Durations.format(timeout));
             }
             throw e;
+        } finally {
+            timer.cancel(false);
         }
     }
 

@@ -74,7 +74,9 @@ record Reply(Request request, int status, Map<String, String> headers, byte[] bo
     PenstockException failure(String advice) {
         String excerpt = excerpt();
         String message = summary() + "." + advice + (excerpt.isEmpty() ? "" : " The reply: " + excerpt);
-        return isWorthRetrying() ? new OutOfRetriesException(message) : new PenstockException(ErrorCode.REJECTED, message);
+        return isWorthRetrying()
+                ? new OutOfRetriesException(message)
+                : new PenstockException(ErrorCode.REJECTED, message);
     }
 
     /** The body's start, without an echo of the query. It ends between words, as half a secret would not be masked. */

@@ -3,7 +3,6 @@ package dev.penstock.script.save;
 import dev.penstock.starlark.Builtin;
 import dev.penstock.starlark.Dict;
 import dev.penstock.starlark.None;
-import dev.penstock.starlark.StarlarkException;
 import dev.penstock.starlark.StarlarkThread;
 import dev.penstock.starlark.Struct;
 import dev.penstock.starlark.Values;
@@ -39,12 +38,7 @@ public final class SaveModule {
     }
 
     private static void save(SavedRows rows, Dict row, StarlarkThread thread) {
-        try {
-            rows.add(row);
-        } catch (StarlarkException e) {
-            throw new StarlarkException(
-                    e.kind(), "save: row " + (rows.count() + 1) + ": " + e.getMessage(), e.getCause());
-        }
+        rows.add(row);
         thread.allowSteps(STEPS_PER_ROW);
     }
 }

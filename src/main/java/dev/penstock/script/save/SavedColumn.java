@@ -1,31 +1,23 @@
 package dev.penstock.script.save;
 
-import dev.penstock.script.standard.DurationValue;
-import dev.penstock.script.standard.JsonEncoder;
 import dev.penstock.script.standard.TimeValue;
 import dev.penstock.starlark.Bytes;
 import dev.penstock.starlark.None;
 import dev.penstock.starlark.Numbers;
 import dev.penstock.starlark.Printer;
-import dev.penstock.starlark.StarlarkException;
-import dev.penstock.starlark.Values;
 import java.math.BigDecimal;
-import org.jspecify.annotations.Nullable;
 
 /** Takes one column's values: puts each in the current cells, and notes what its type must be able to hold. */
 final class SavedColumn {
     final String name;
     final Cells cells = new Cells();
     final Contents contents = new Contents();
-    private @Nullable JsonEncoder json;
 
     SavedColumn(String name) {
         this.name = name;
     }
 
-    /** Copies the value, so that the script may go on to change it, and gives the bytes of text that it took. */
-    int put(int row, Object value) {
-        int start = cells.textLength;
+    void put(int row, Object value) {
         if (value instanceof String text) {
             cells.putText(row, contents.note(Cells.TEXT), text);
         } else if (value instanceof Long number) {
@@ -40,7 +32,12 @@ final class SavedColumn {
         } else if (value != None.NONE) {
             putOther(row, value);
         }
-        return cells.textLength - start;
+    }
+
+    void putBytes(int row, int kind, byte[] bytes, int offset, int length) {
+        int start = cells.textLength;
+        cells.write(bytes, offset, length);
+        cells.putWritten(row, contents.note(kind), start);
     }
 
     private void putDecimal(int row, BigDecimal number) {
@@ -56,25 +53,15 @@ final class SavedColumn {
     }
 
     private void putOther(int row, Object value) {
-        int start = cells.textLength;
-        if (JsonEncoder.isNested(value)) {
-            if (json == null) {
-                json = new JsonEncoder(cells);
-            }
-            json.write(value);
-            cells.putWritten(row, contents.note(Cells.JSON), start);
-        } else if (value instanceof TimeValue time) {
+        if (value instanceof TimeValue time) {
             putTime(row, time);
         } else if (value instanceof Number big) {
             contents.noteLongInteger();
             putDecimal(row, Numbers.toDecimal(big));
         } else if (value instanceof Bytes bytes) {
-            cells.write(bytes.array());
-            cells.putWritten(row, contents.note(Cells.BYTES), start);
-        } else if (value instanceof DurationValue) {
-            put(row, value.toString());
+            putBytes(row, Cells.BYTES, bytes.array(), 0, bytes.size());
         } else {
-            throw new StarlarkException("a value of type " + Values.typeName(value) + " cannot be stored");
+            put(row, value.toString());
         }
     }
 

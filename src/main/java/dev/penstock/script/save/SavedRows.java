@@ -1,6 +1,8 @@
 package dev.penstock.script.save;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.penstock.spi.Work;
 import dev.penstock.starlark.Dict;
 import dev.penstock.starlark.Layout;
@@ -13,17 +15,26 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that one step's script has saved. Only the latest few megabytes are in memory. */
-public final class SavedRows implements Value {
+/**
+ * The rows that one step's script has saved. Only the latest few megabytes are in memory: while the script fills one
+ * stretch, another thread writes the one before it to disk.
+ */
+public final class SavedRows implements Value, AutoCloseable {
     private static final int MOST_COLUMNS = 2000;
     private static final int LONGEST_NAME = 1000;
     private static final long MOST_ROWS = 200_000_000;
-    private static final int STRETCH_BYTES = 4 << 20;
-    private static final int STRETCH_ROWS = 1 << 14;
-    private static final int MOST_ROW_BYTES = 64 << 20;
+    private static final Executor WRITERS = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
+            .setDaemon(true)
+            .setNameFormat("script-rows-%d")
+            .build());
 
     private final Work work;
     private final Spill spill;
@@ -32,9 +43,10 @@ public final class SavedRows implements Value {
     private final Map<String, String> namesByLowerCase = new HashMap<>();
     private @Nullable Layout lastLayout;
     private SavedColumn[] lastColumns = {};
-    private long spilledRows;
-    private int rows;
-    private long textBytes;
+    private PendingRows pending = new PendingRows();
+
+    /** Until it is done, the spill and the columns' cells and contents are the other thread's. */
+    private CompletableFuture<?> writing = CompletableFuture.completedFuture(null);
 
     public SavedRows(Work work) {
         this.work = work;
@@ -47,7 +59,7 @@ public final class SavedRows implements Value {
     }
 
     long count() {
-        return spilledRows + rows;
+        return pending.total();
     }
 
     void add(Dict row) {
@@ -55,23 +67,10 @@ public final class SavedRows implements Value {
         if (row.sharedLayout() == null || row.sharedLayout() != lastLayout) {
             findColumns(row);
         }
-        if (rows == STRETCH_ROWS || (long) rows * columns.size() * Cells.BYTES_PER_ROW + textBytes > STRETCH_BYTES) {
-            spill(columns.subList(0, earlierColumns));
+        if (pending.isFull(columns.size())) {
+            startWriting(columns.subList(0, earlierColumns));
         }
-        SavedColumn[] targets = lastColumns;
-        long mostText = textBytes + MOST_ROW_BYTES;
-        int i = 0;
-        try {
-            for (; i < targets.length; i++) {
-                textBytes += targets[i].put(rows, row.valueAt(i));
-                if (textBytes > mostText) {
-                    throw StarlarkException.limit("the row has passed the limit of 64 MB");
-                }
-            }
-        } catch (StarlarkException e) {
-            throw new StarlarkException(e.kind(), "column " + targets[i].name + ": " + e.getMessage(), e.getCause());
-        }
-        rows++;
+        pending.add(row, lastColumns);
     }
 
     /** Ends the saving. Gives nothing if no row was saved. */
@@ -79,12 +78,20 @@ public final class SavedRows implements Value {
         if (count() == 0) {
             return Optional.empty();
         }
-        work.log().addRows(rows);
+        awaitWriting();
+        pending.putInColumns();
+        work.log().addRows(pending.size());
         try {
-            return Optional.of(TypedRows.of(columns, spill, rows, work));
+            return Optional.of(TypedRows.of(columns, spill, pending.size(), work));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Waits for the other thread, which must not outlive the step's scratch folder. */
+    @Override
+    public void close() {
+        writing.exceptionally(failure -> null).join();
     }
 
     private void findColumns(Dict row) {
@@ -99,16 +106,16 @@ public final class SavedRows implements Value {
 
     private SavedColumn addColumn(Object key) {
         if (!(key instanceof String name) || !isName(name)) {
-            throw new StarlarkException("the key " + Printer.brief(key)
+            throw refusal("the key " + Printer.brief(key)
                     + " cannot name a column. A name is text of 1 to 1,000 characters, without NUL");
         }
         String alike = namesByLowerCase.putIfAbsent(Ascii.toLowerCase(name), name);
         if (alike != null) {
-            throw new StarlarkException("the keys " + Printer.repr(alike) + " and " + Printer.repr(name)
+            throw refusal("the keys " + Printer.repr(alike) + " and " + Printer.repr(name)
                     + " differ only in case, so SQL could not tell their columns apart. Rename one");
         }
         if (columns.size() == MOST_COLUMNS) {
-            throw StarlarkException.limit(
+            throw refusal(
                     "the rows have more than 2,000 different keys. If the keys are data, save them as a column's values");
         }
         SavedColumn column = new SavedColumn(name);
@@ -123,21 +130,39 @@ public final class SavedRows implements Value {
                 && key.codePoints().noneMatch(point -> point == 0 || Character.getType(point) == Character.SURROGATE);
     }
 
-    private void spill(List<SavedColumn> filled) {
+    private StarlarkException refusal(String problem) {
+        return new StarlarkException("save: row " + (count() + 1) + ": " + problem);
+    }
+
+    private void startWriting(List<SavedColumn> filled) {
         if (count() >= MOST_ROWS) {
-            throw StarlarkException.limit(
+            throw refusal(
                     "the script passed its limit of 200 million rows. Look for a loop that never ends, or load less in one run");
         }
+        awaitWriting();
+        PendingRows full = pending;
         List<Cells> cells = filled.stream().map(column -> column.cells).toList();
+        pending = full.next();
+        writing = CompletableFuture.runAsync(() -> write(full, cells), WRITERS);
+    }
+
+    private void write(PendingRows rows, List<Cells> cells) {
+        rows.putInColumns();
         try {
-            spill.add(cells, rows);
+            spill.add(cells, rows.size());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         cells.forEach(Cells::clear);
-        work.log().addRows(rows);
-        spilledRows += rows;
-        rows = 0;
-        textBytes = 0;
+        work.log().addRows(rows.size());
+    }
+
+    private void awaitWriting() {
+        try {
+            writing.join();
+        } catch (CompletionException e) {
+            Throwables.throwIfUnchecked(Objects.requireNonNullElse(e.getCause(), e));
+            throw e;
+        }
     }
 }

@@ -50,12 +50,18 @@ class ScriptModelsTest {
 
         assertThat(column("select id from raw.events order by id")).containsExactly("1", "2", "3");
         assertThat(api.calls().stream().map(call -> call.params().get("since")))
-                .containsExactly(null, changed("10:00:00"), changed("10:00:00"), changed("10:00:00"), changed("11:00:00"));
+                .containsExactly(
+                        null, changed("10:00:00"), changed("10:00:00"), changed("10:00:00"), changed("11:00:00"));
     }
 
     @Test
     void scriptsLibrariesYamlAndSqlShareOneGraph() {
-        api.on("/people", call -> call.reply(call.intParam("page", 0) > 2 ? "[]" : "[{\"id\": " + call.params().get("page") + "}]"));
+        api.on(
+                "/people",
+                call -> call.reply(
+                        call.intParam("page", 0) > 2
+                                ? "[]"
+                                : "[{\"id\": " + call.params().get("page") + "}]"));
         deploy(Map.of(
                 "lib/paging.star", """
                         print("paging loaded")
@@ -91,7 +97,8 @@ class ScriptModelsTest {
                             save.row(page[0])
                         """,
                 "models/counted.sql", "select count(*) as n from raw.staff join raw.guests using (id)",
-                "models/after.star", "save.row({'twice': 2 * query('from counted')[0]['n'], 'api': getvariable('API')})"));
+                "models/after.star",
+                        "save.row({'twice': 2 * query('from counted')[0]['n'], 'api': getvariable('API')})"));
 
         JsonNode run = succeed();
 
@@ -102,7 +109,10 @@ class ScriptModelsTest {
 
     @Test
     void everyDigitIsStoredAndAColumnThatBecameTextIsReported() {
-        api.on("/", call -> call.reply("{\"id\": 9007199254740993, \"amt\": 12345678901234.123456789, \"at\": \"2027-03-14 02:30:00\"}"));
+        api.on(
+                "/",
+                call -> call.reply(
+                        "{\"id\": 9007199254740993, \"amt\": 12345678901234.123456789, \"at\": \"2027-03-14 02:30:00\"}"));
         deploy(Map.of("models/exact.star", """
                 # @column: at TIMESTAMP
                 row = http.get(env.get("API")).json
@@ -113,7 +123,8 @@ class ScriptModelsTest {
 
         JsonNode run = succeed();
 
-        assertThat(server.query(project, "select id, amt, \"at\"::text, qty, count(*) from exact group by all order by qty"))
+        assertThat(server.query(
+                        project, "select id, amt, \"at\"::text, qty, count(*) from exact group by all order by qty"))
                 .containsExactly(
                         List.of("9007199254740993", "12345678901234.123456789", "2027-03-14 02:30:00", "4", "50000"),
                         List.of("9007199254740993", "12345678901234.123456789", "2027-03-14 02:30:00", "many", "1"));
@@ -131,7 +142,8 @@ class ScriptModelsTest {
         }
         assertThat(column("select sum(v) from grows")).containsExactly("12345678901237.748456789");
         succeed();
-        assertThat(column("select v from grows where n in (4, 6) order by n")).containsExactly("12345678901234.123456789", "many");
+        assertThat(column("select v from grows where n in (4, 6) order by n"))
+                .containsExactly("12345678901234.123456789", "many");
     }
 
     @Test
@@ -144,7 +156,10 @@ class ScriptModelsTest {
                 """));
 
         succeed();
-        assertThat(server.run(project, Map.of("variables", Map.of("MODE", "abort"))).path("status").asString()).isEqualTo("succeeded");
+        assertThat(server.run(project, Map.of("variables", Map.of("MODE", "abort")))
+                        .path("status")
+                        .asString())
+                .isEqualTo("succeeded");
         assertThat(column("from t")).containsExactly("first");
         server.run(project, Map.of("variables", Map.of("MODE", "none")));
         assertThat(column("from t")).isEmpty();
@@ -166,11 +181,13 @@ class ScriptModelsTest {
 
     @Test
     void aDeployIsRefusedWithTheErrorsPlace() {
-        JsonNode errors = server.put("projects/" + project, Map.of("files", Map.of("models/a.star", "x = 1\nsave.row(y)")))
+        JsonNode errors = server.put(
+                        "projects/" + project, Map.of("files", Map.of("models/a.star", "x = 1\nsave.row(y)")))
                 .json()
                 .path("errors");
 
-        assertThat(errors.toString()).contains("\"file\":\"models/a.star\",\"line\":2,\"column\":10", "undefined name y");
+        assertThat(errors.toString())
+                .contains("\"file\":\"models/a.star\",\"line\":2,\"column\":10", "undefined name y");
     }
 
     @Test
@@ -185,36 +202,61 @@ class ScriptModelsTest {
                 "models/waits.star", "# @timeout: 200ms\nhttp.get(env.get('API'))"));
 
         Map<String, String> outcomes = new HashMap<>();
-        server.run(project).path("steps").forEach(step ->
-                outcomes.put(step.path("model").asString(), step.path("status").asString() + " " + step.path("error")));
+        server.run(project)
+                .path("steps")
+                .forEach(step -> outcomes.put(
+                        step.path("model").asString(), step.path("status").asString() + " " + step.path("error")));
 
         assertThat(outcomes.get("main.fine")).startsWith("succeeded");
-        assertThat(List.of(outcomes.get("main.grows"), outcomes.get("main.huge"))).allMatch(text -> text.matches("failed.*memory.*"));
+        assertThat(List.of(outcomes.get("main.grows"), outcomes.get("main.huge")))
+                .allMatch(text -> text.matches("failed.*memory.*"));
         assertThat(outcomes.get("main.recurses")).startsWith("failed").contains("recursion");
-        assertThat(List.of(outcomes.get("main.spins"), outcomes.get("main.waits"))).allMatch(text -> text.matches("failed.*200ms.*"));
+        assertThat(List.of(outcomes.get("main.spins"), outcomes.get("main.waits")))
+                .allMatch(text -> text.matches("failed.*200ms.*"));
     }
 
     @Test
     void aCancelEndsASleepAndStoresNothing() {
         api.on("/", call -> call.reply("{}"));
         deploy(Map.of("models/slow.star", "save.row({'a': 1})\nhttp.get(env.get('API'))\nsleep(3600)"));
-        String run = "runs/" + server.post("projects/" + project + "/runs", Map.of()).ok().path("id").asString();
+        String run = "runs/"
+                + server.post("projects/" + project + "/runs", Map.of())
+                        .ok()
+                        .path("id")
+                        .asString();
         await().until(() -> !api.calls().isEmpty());
 
         server.post(run + "/cancel").ok();
 
         assertThat(server.get(run + "?wait=20").ok().path("status").asString()).isEqualTo("cancelled");
-        assertThat(server.post("projects/" + project + "/query", Map.of("sql", "from slow")).status()).isBetween(400, 499);
+        assertThat(server.post("projects/" + project + "/query", Map.of("sql", "from slow"))
+                        .status())
+                .isBetween(400, 499);
     }
 
     @Test
     void noSecretReachesALogAnErrorOrAReport() {
         api.on("/token", call -> call.reply("{\"access_token\": \"issued-7f3a9c\"}"));
-        api.on("/items", call -> call.reply(400, "Refused " + call.params().values() + " from " + call.header("Authorization").substring(7)));
-        server.connect(project, "http", Map.of("base_url", api.url(), "token_url", api.url() + "/token", "client_id", "id", "client_secret", "stored-91bd"), project);
-        deploy(Map.of(
-                "models/reads.star", "getvariable('PASSWORD')",
-                "models/leaks.star", """
+        api.on(
+                "/items",
+                call -> call.reply(
+                        400,
+                        "Refused " + call.params().values() + " from "
+                                + call.header("Authorization").substring(7)));
+        server.connect(
+                project,
+                "http",
+                Map.of(
+                        "base_url",
+                        api.url(),
+                        "token_url",
+                        api.url() + "/token",
+                        "client_id",
+                        "id",
+                        "client_secret",
+                        "stored-91bd"),
+                project);
+        deploy(Map.of("models/reads.star", "getvariable('PASSWORD')", "models/leaks.star", """
                         password = env.get("PASSWORD")
                         print(password, url.encode(password), json.encode(password), crypto.base64_encode("me:" + password))
                         for line in env.get("KEY").splitlines():
@@ -226,10 +268,22 @@ class ScriptModelsTest {
 
         JsonNode run = server.run(project);
 
-        assertThat(run.path("steps").valueStream().map(step -> step.path("status").asString())).containsOnly("failed");
-        assertThat(run + logOf(run) + server.get("projects/" + project + "/runs").text())
+        assertThat(run.path("steps")
+                        .valueStream()
+                        .map(step -> step.path("status").asString()))
+                .containsOnly("failed");
+        assertThat(run
+                        + logOf(run)
+                        + server.get("projects/" + project + "/runs").text())
                 .contains("400 Bad Request", "Refused [[REDACTED]] from [REDACTED]", "nul ")
-                .doesNotContain("k9!p@ss", "k9%21p", "azkhcEBzcy93K3Jk", "line-of-key", "qk_55aa77cc", "issued-7f3a9c", "stored-91bd");
+                .doesNotContain(
+                        "k9!p@ss",
+                        "k9%21p",
+                        "azkhcEBzcy93K3Jk",
+                        "line-of-key",
+                        "qk_55aa77cc",
+                        "issued-7f3a9c",
+                        "stored-91bd");
     }
 
     private static Map<String, Object> event(int id, String time) {
@@ -246,7 +300,8 @@ class ScriptModelsTest {
     }
 
     private void variable(String name, String value, boolean secret) {
-        server.put("projects/" + project + "/variables/" + name, Map.of("value", value, "secret", secret)).ok();
+        server.put("projects/" + project + "/variables/" + name, Map.of("value", value, "secret", secret))
+                .ok();
     }
 
     private JsonNode succeed() {

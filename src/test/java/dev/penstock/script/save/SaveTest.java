@@ -126,6 +126,15 @@ class SaveTest {
     }
 
     @Test
+    void aValueThatFailsWhileTheScriptGoesOnStillFailsTheStep() {
+        assertThat(scripts.failure("""
+                for i in range(50000):
+                    save.row({"x": json.decode(r'"\\ud800"') if i == 6 else "fine"})
+                """))
+                .hasMessageContaining("row 7, column x: the text holds half of a surrogate pair");
+    }
+
+    @Test
     void noRowIsAnEmptyBatchAndAbortDropsWhatWasSaved() {
         assertThat(scripts.run("save.rows([])").batch()).isEqualTo(new Batch.Empty());
         assertThat(scripts.run("save.row({'a': 1})\nabort()").batch()).isEqualTo(new Batch.Aborted());
