@@ -22,6 +22,14 @@ public final class Engine implements AutoCloseable {
     private static final int MOST_IDLE_INSTANCES = 32;
     private static final long PLANNER_MEMORY = 256L << 20;
 
+    /**
+     * The first optimizers would see that the stand-ins are empty and remove their scans, and the others would change
+     * what a scan gives. Without the verification, DuckDB leaves stale types in many plans and cannot serialize them.
+     */
+    private static final String PLANNER_SETTINGS = """
+            SET disabled_optimizers = 'statistics_propagation,empty_result_pullup,common_subplan,late_materialization,type_pushdown,scalar_fn_pushdown,sampling_pushdown';
+            SET GLOBAL debug_verify_column_bindings = true;""";
+
     private final Path folder;
     private final long memoryBudget;
     private final BufferAllocator allocator = new RootAllocator();
@@ -59,13 +67,7 @@ public final class Engine implements AutoCloseable {
 
     private synchronized Instance planner() {
         if (planner == null || planner.isBroken()) {
-            // These optimizers would see that the stand-ins are empty and remove the scans whose filters are wanted.
-            // The last one leaves a plan that DuckDB cannot serialize where there is a scalar subquery.
-            planner = new Instance(
-                    List.of(),
-                    newSpillFolder(),
-                    PLANNER_MEMORY,
-                    "SET disabled_optimizers = 'statistics_propagation,empty_result_pullup,common_subplan,late_materialization,build_side_probe_side';");
+            planner = new Instance(List.of(), newSpillFolder(), PLANNER_MEMORY, PLANNER_SETTINGS);
         }
         return planner;
     }

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -85,7 +86,11 @@ final class PlanReader {
                 .map(index -> index.path("index"))
                 .map(index -> index.isInt() ? Optional.of(all.get(index.asInt())) : Optional.<Column>empty())
                 .toList();
-        PlanFilters filters = new PlanFilters(scanned);
+        // A filter on a field that was pulled out of a struct says nothing about the struct.
+        PlanFilters filters = new PlanFilters(IntStream.range(0, scanned.size())
+                .mapToObj(i -> scanned.get(i)
+                        .filter(column -> !scan.path("column_indexes").path(i).has("child_indexes")))
+                .toList());
         Predicate filter = filters.of(scan, filterAbove);
         Set<Column> columns = scanned.stream().flatMap(Optional::stream).collect(Collectors.toSet());
         Need earlier = needs.get(name);
@@ -96,9 +101,7 @@ final class PlanReader {
         List<Column> ordered = columns.isEmpty()
                 ? all.subList(0, 1)
                 : all.stream().filter(columns::contains).toList();
-        boolean limited = earlier == null
-                && filters.isComplete()
-                && !scan.path("extra_info").has("sample_options");
+        boolean limited = earlier == null && filters.isComplete();
         needs.put(
                 name,
                 new Need(

@@ -16,7 +16,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PushdownTest {
     private static final String TABLE = """
             select nullif(range, 7)::int id, ['a', 'A', 'ab', 'é', '', null, 'ÿ', 'b '][range % 8 + 1] s, (range / 4)::decimal(20, 2) d,
-                   date '2020-01-01' + range::int as day, timestamptz '2020-02-03 00:00:00' + to_hours(range) ts, range % 3 = 0 b, range / 3 f
+                   date '2020-01-01' + range::int as day, timestamptz '2020-02-03 00:00:00' + to_hours(range) ts, range % 3 = 0 b, range / 3 f,
+                   {'x': nullif(range % 4, 0), 'y': 1} st
             from range(40)""";
     private static final List<String> TERMS = List.of(
             "id = 3",
@@ -48,7 +49,12 @@ class PushdownTest {
             "f > 4.5",
             "f < 'nan'",
             "id is distinct from 4",
-            "id > d");
+            "id > d",
+            "st.x is null",
+            "st.x = 2",
+            "st is not null",
+            "try_cast(s as int) is null",
+            "id > (select 3)");
 
     @RegisterExtension
     final TestEngine engine = new TestEngine();
@@ -71,7 +77,10 @@ class PushdownTest {
                 "select s, (select max(n) from r) from t where id < 5",
                 "select s from t join r on id = n + 0 * random() where id < 5",
                 "select s from t where id < 5 and exists (from r where n = id)",
-                "with c as (select id, s from t where id < 5) from c a, c b"
+                "with c as (select id, s from t where id < 5) from c a, c b",
+                "select s, count(*) over (partition by s) from t where id < 5",
+                "select s from t where id < 5 qualify row_number() over (partition by s order by id) = 1",
+                "select count(distinct s), count(distinct id), max(id) from t where id < 5 group by grouping sets ((s), ())"
             })
     void pushesPastJoinsAndSubqueries(String query) {
         TableCatalog catalog = new TableCatalog(engine, Map.of("t", TABLE, "r", "select 1 n"));
