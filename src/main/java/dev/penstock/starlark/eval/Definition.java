@@ -3,7 +3,6 @@ package dev.penstock.starlark.eval;
 import dev.penstock.starlark.Signature;
 import dev.penstock.starlark.syntax.Expression;
 import dev.penstock.starlark.syntax.Parameter;
-import dev.penstock.starlark.syntax.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,15 +31,5 @@ record Definition(Routine routine, Signature signature, List<Parameter> paramete
             }
         }
         return new StarlarkFunction(this, defaults, enclosing);
-    }
-
-    String docstring() {
-        List<Statement> body = routine.scope().body();
-        return !body.isEmpty()
-                        && body.get(0) instanceof Statement.Evaluate first
-                        && first.value() instanceof Expression.Literal literal
-                        && literal.value() instanceof String text
-                ? text
-                : "";
     }
 }

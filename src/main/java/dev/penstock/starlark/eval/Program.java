@@ -126,11 +126,6 @@ public final class Program {
         return found;
     }
 
-    /** The same, for the whole file. */
-    public List<Literal> literalArguments(String function) {
-        return literalArguments(function, globalNames());
-    }
-
     private Literal literal(Expression.Literal string) {
         return new Literal((String) string.value(), source.line(string.offset()), source.column(string.offset()));
     }

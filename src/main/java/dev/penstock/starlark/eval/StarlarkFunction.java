@@ -54,11 +54,6 @@ public final class StarlarkFunction implements StarlarkCallable {
                 .toList();
     }
 
-    /** The string that the body starts with, or an empty one. */
-    public String docstring() {
-        return definition.docstring();
-    }
-
     @Override
     public Object call(StarlarkThread thread, Object[] arguments, String[] names) {
         @Nullable Object[] bound = definition.signature().bind(arguments, names);
