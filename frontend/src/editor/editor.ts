@@ -1,0 +1,231 @@
+/** The editor's page: it ties the draft to the file tree, the open file, the checks and the preview. */
+import { type Catalog, loadTables } from "../code/sql";
+import { goTo, markProblems } from "../code/view";
+import { call, type Problem, Refusal } from "../lib/api";
+import { busy, fill, h, parameter, part, problem, remember, toast } from "../lib/dom";
+import { count } from "../lib/format";
+import { readResult, resultTable } from "../lib/result";
+import { Draft } from "./draft";
+import { Pane } from "./pane";
+import { prepareReview } from "./review";
+import { FIRST_FILES, firstText, uploadPath } from "./starters";
+import { FileTree } from "./tree";
+
+const CHECK_AFTER_MILLIS = 700;
+const LARGEST_UPLOAD = 100 << 20;
+const encode = (text: string) => new TextEncoder().encode(text);
+
+export async function mount(root: HTMLElement): Promise<void> {
+  const draft = await Draft.open(root.dataset.project!);
+  if (draft.version === 0 && draft.paths().length === 0) {
+    await Promise.all(Object.entries(FIRST_FILES).map(([path, text]) => draft.write(path, encode(text))));
+  }
+  await new Editor(root, draft).start();
+}
+
+class Editor {
+  private readonly catalog: Catalog = { tables: [] };
+  private readonly pane: Pane;
+  private readonly tree: FileTree;
+  private readonly hint: Node;
+  private problems: Problem[] = [];
+  private timer = 0;
+  private edits = 0;
+
+  constructor(
+    private readonly root: HTMLElement,
+    private readonly draft: Draft,
+  ) {
+    this.hint = this.part("output").firstElementChild!;
+    this.pane = new Pane(this.part("code"), draft, this.catalog, {
+      run: () => void this.preview(),
+      edit: (saved) => this.edited(saved),
+    });
+    this.tree = new FileTree(
+      draft,
+      (path) => void busy(this.part("path"), () => this.open(path).then(() => this.pane.view.focus())),
+    );
+    this.part("find").oninput = () => this.render();
+    this.part("preview").onclick = () => this.preview();
+    this.part("upload").onclick = () => this.part("chooser").click();
+    this.part("chooser").onchange = () => busy(this.part("upload"), () => this.upload());
+    this.part("new").onclick = () =>
+      this.askName("models/marts/new_model.sql", (path) => draft.write(path, encode(firstText(path))));
+    this.part("rename").onclick = () => this.askName(this.pane.path, (path) => this.move(this.pane.path, path));
+    this.onPress(
+      "compare",
+      () => (this.part("compare").ariaPressed = String(this.part("compare").ariaPressed !== "true")),
+    );
+    this.onPress("resolve", () => draft.resolve(this.pane.path));
+    this.onPress("delete", () => confirm(`Delete ${this.pane.path}?`) && draft.write(this.pane.path, null));
+    this.onPress("revert", () => confirm(`Undo your changes to ${this.pane.path}?`) && draft.revert(this.pane.path));
+    this.onPress(
+      "discard",
+      () => confirm("Undo all your changes?") && Promise.all(draft.changed().map((path) => draft.revert(path))),
+    );
+    prepareReview(root, draft, () => this.takeInDeploys());
+  }
+
+  async start(): Promise<void> {
+    const { draft } = this;
+    const line = Number(parameter("line"));
+    await this.open(
+      parameter("file") ||
+        (draft.changed()[0] ?? draft.paths().find((path) => path.endsWith(".sql")) ?? draft.paths()[0] ?? ""),
+    );
+    if (line) goTo(this.pane.view, line);
+    this.edited(Promise.resolve());
+    if (draft.version > 0) this.catalog.tables = await loadTables(draft.project);
+  }
+
+  private part<Kind extends HTMLElement = HTMLButtonElement>(name: string): Kind {
+    return part<Kind>(this.root, name);
+  }
+
+  /** For a button that changes the draft or how it is shown. */
+  private onPress(name: string, work: () => unknown): void {
+    this.part(name).onclick = () =>
+      busy(this.part(name), async () => {
+        await work();
+        await this.reopen(this.pane.path);
+      });
+  }
+
+  private async open(path: string): Promise<void> {
+    if (path !== this.pane.path) fill(this.part("output"), this.hint);
+    await this.pane.open(path, this.draft.isContested(path) || this.part("compare").ariaPressed === "true");
+    remember({ file: path, line: "" });
+    this.report(this.problems);
+  }
+
+  private async reopen(path: string): Promise<void> {
+    await this.open(path);
+    this.edited(Promise.resolve());
+  }
+
+  private async takeInDeploys(): Promise<void> {
+    await this.draft.refresh();
+    await this.open(this.draft.changed().find((path) => this.draft.isContested(path)) ?? this.pane.path);
+  }
+
+  private edited(saved: Promise<void>): void {
+    saved.catch(() =>
+      toast(problem("This browser could not store your changes. Deploy them before you leave the page.")),
+    );
+    this.edits++;
+    this.render();
+    clearTimeout(this.timer);
+    this.timer = window.setTimeout(() => void this.check(), CHECK_AFTER_MILLIS);
+  }
+
+  private async check(): Promise<void> {
+    const { draft, edits } = this;
+    if (draft.changed().some((path) => draft.isContested(path))) return;
+    try {
+      const found = draft.changed().length ? await call<Problem[]>("POST", draft.address("check"), draft.body()) : [];
+      if (edits === this.edits) this.report(found);
+    } catch (error) {
+      if (error instanceof Refusal && error.code === "conflict") await this.takeInDeploys();
+      else toast(problem(error));
+    }
+  }
+
+  private preview(): Promise<void> {
+    const { path } = this.pane;
+    const show = (content: HTMLElement) => path === this.pane.path && fill(this.part("output"), content);
+    return busy(
+      this.part("preview"),
+      async () => {
+        // The preview finds what the check would, and more.
+        clearTimeout(this.timer);
+        this.edits++;
+        try {
+          show(
+            resultTable(
+              await readResult(this.draft.address(`preview?file=${encodeURIComponent(path)}`), this.draft.body()),
+            ),
+          );
+          this.report([]);
+        } catch (error) {
+          if (!(error instanceof Refusal) || error.errors.length === 0) throw error;
+          show(h("p", { class: "none" }, "There is no preview until that is fixed."));
+          this.report(error.errors);
+        }
+      },
+      show,
+    );
+  }
+
+  private report(problems: Problem[]): void {
+    this.problems = problems;
+    markProblems(
+      this.pane.view,
+      problems.filter(({ file }) => file === this.pane.path),
+    );
+    const entry = ({ file, line, column, message }: Problem) =>
+      h(
+        "button",
+        { click: () => this.open(file).then(() => goTo(this.pane.view, line, column)) },
+        h("code", {}, `${file}:${line}:${column}`),
+        message,
+      );
+    fill(this.part("problems"), ...problems.map(entry));
+    this.render();
+  }
+
+  private render(): void {
+    const { draft } = this;
+    const { path } = this.pane;
+    const changes = draft.changed().length;
+    const deployed = draft.version ? `Version ${draft.version}` : "Not deployed yet";
+    this.part("state").textContent = changes
+      ? `${deployed} · ${count(changes, "changed file")}, kept in this browser`
+      : deployed;
+    this.part("path").textContent = path;
+    this.part("contested").hidden = !draft.isContested(path);
+    this.part("review").disabled = this.part("discard").disabled = changes === 0;
+    this.part("revert").disabled = !draft.change(path);
+    this.part("rename").disabled = this.part("delete").disabled = !draft.exists(path);
+    this.part("preview").disabled = !draft.exists(path) || !path.startsWith("models/");
+    fill(
+      this.part("tree"),
+      ...this.tree.render(this.part("find").value, path, new Set(this.problems.map(({ file }) => file))),
+    );
+  }
+
+  private askName(suggestion: string, create: (path: string) => Promise<void>): void {
+    const dialog = this.part<HTMLDialogElement>("naming");
+    const input = dialog.querySelector("input")!;
+    input.value = suggestion;
+    input.oninput = () =>
+      input.setCustomValidity(this.draft.exists(input.value.trim()) ? "There is a file of that name." : "");
+    input.dispatchEvent(new Event("input"));
+    dialog.querySelector("form")!.onsubmit = () =>
+      busy(input, async () => {
+        await create(input.value.trim());
+        await this.reopen(input.value.trim());
+        this.pane.view.focus();
+      });
+    dialog.showModal();
+    input.setSelectionRange(suggestion.lastIndexOf("/") + 1, suggestion.lastIndexOf("."));
+  }
+
+  private async move(from: string, to: string): Promise<void> {
+    await this.draft.write(to, await this.draft.read(from));
+    await this.draft.write(from, null);
+  }
+
+  private async upload(): Promise<void> {
+    const chooser = this.part<HTMLInputElement>("chooser");
+    const files = [...chooser.files!];
+    chooser.value = "";
+    for (const file of files) {
+      if (file.size > LARGEST_UPLOAD)
+        throw new Error(`${file.name} is over 100 MiB. Read large data through a connection.`);
+      const path = uploadPath(file.name);
+      if (this.draft.exists(path) && !confirm(`Replace ${path}?`)) continue;
+      await this.draft.write(path, new Uint8Array(await file.arrayBuffer()));
+      await this.reopen(path);
+    }
+  }
+}

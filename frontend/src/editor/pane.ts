@@ -1,0 +1,61 @@
+import { Compartment, EditorState } from "@codemirror/state";
+import type { EditorView } from "@codemirror/view";
+import type { Catalog } from "../code/sql";
+import { comparing, decode, editing, mountView, reading, readOnly } from "../code/view";
+import type { Draft } from "./draft";
+
+/** The text of the open file. Each file keeps its undo history and cursor while another is open. */
+export class Pane {
+  readonly view: EditorView;
+  path = "";
+  private readonly comparison = new Compartment();
+  private readonly earlier = new Map<string, EditorState>();
+  private seen: string | null = null;
+  private turn = 0;
+
+  constructor(
+    host: HTMLElement,
+    private readonly draft: Draft,
+    private readonly catalog: Catalog,
+    private readonly on: { run: () => void; edit: (saved: Promise<void>) => void },
+  ) {
+    this.view = mountView(host);
+  }
+
+  async open(path: string, compared: boolean): Promise<void> {
+    const mine = ++this.turn;
+    const seen = this.draft.digest(path);
+    const [bytes, deployed] = await Promise.all([this.draft.read(path), this.draft.deployed(path)]);
+    if (mine !== this.turn) return;
+    this.earlier.set(this.path, this.view.state);
+    this.path = path;
+    this.seen = seen;
+    const text = bytes && decode(bytes);
+    if (text === null) return this.explain(bytes);
+    const kept = this.earlier.get(path);
+    this.view.setState(kept && !kept.readOnly && kept.sliceDoc() === text ? kept : this.stateOf(path, text));
+    // A comparison keeps its first original, so the old one is taken away before the new one is set.
+    this.view.dispatch({ effects: this.comparison.reconfigure([]) });
+    if (compared)
+      this.view.dispatch({
+        effects: this.comparison.reconfigure(comparing((deployed && decode(deployed)) ?? "", true)),
+      });
+  }
+
+  private stateOf(path: string, text: string): EditorState {
+    const save = (edited: string) => this.on.edit(this.draft.write(path, new TextEncoder().encode(edited), this.seen));
+    return EditorState.create({
+      doc: text,
+      extensions: [reading(path, this.catalog), editing(path, this.on.run, save), this.comparison.of([])],
+    });
+  }
+
+  private explain(bytes: Uint8Array | null): void {
+    const doc = bytes
+      ? "This file is binary or too large to edit here. Preview shows its rows."
+      : this.draft.change(this.path)
+        ? "The next deploy deletes this file. Revert brings it back."
+        : "Pick a file, or add one.";
+    this.view.setState(EditorState.create({ doc, extensions: [reading(""), readOnly("Note")] }));
+  }
+}

@@ -1,0 +1,136 @@
+/** The step before a deploy: the plan, and if asked how the tables' rows would differ. */
+import { call, startRun } from "../lib/api";
+import { busy, type Child, fill, h, part, status, table, toast } from "../lib/dom";
+import { count } from "../lib/format";
+import type { Draft } from "./draft";
+
+interface Plan {
+  added: string[];
+  changed: string[];
+  removed: string[];
+  downstream: string[];
+  unresolved: string[];
+  columns: { model: string; column: string; change: string; from: string | null; to: string | null }[];
+  breaking: { model: string; message: string }[];
+}
+interface Step {
+  model: string;
+  status: string;
+  error: string | null;
+  report: { difference?: { rows_added: number; rows_changed: number; rows_removed: number } } | null;
+}
+interface Run {
+  id: string;
+  status: string;
+  error: string | null;
+  steps: Step[];
+}
+
+/** @param settled called once the deployed files may have changed, by this deploy or by one that got in before it */
+export function prepareReview(root: HTMLElement, draft: Draft, settled: () => Promise<void>): void {
+  const dialog = part<HTMLDialogElement>(root, "plan");
+  const [findings, difference, review] = [part(root, "findings"), part(root, "difference"), part(root, "review")];
+  const onPress = (name: string, work: () => Promise<void>) => {
+    part(root, name).onclick = () => busy(part(root, name), work, (failure) => fill(difference, failure));
+  };
+  let plan: Plan;
+
+  review.onclick = () =>
+    busy(review, async () => {
+      await settled();
+      plan = await call<Plan>("POST", draft.address("plan"), draft.body());
+      fill(findings, ...describe(plan, draft));
+      fill(difference);
+      dialog.showModal();
+    });
+
+  onPress("sandbox", async () => {
+    fill(difference, status("running", "Loading into a sandbox…"));
+    const scripts = part<HTMLInputElement>(root, "scripts").checked;
+    const { id } = await call<Run>("POST", draft.address(`sandbox?run_scripts=${scripts}`), draft.body());
+    let run: Run;
+    do run = await call<Run>("GET", `/api/v1/runs/${id}?wait=20`);
+    while (dialog.open && ["queued", "running"].includes(run.status));
+    if (dialog.open) fill(difference, ...compare(run));
+  });
+
+  async function deploy(): Promise<void> {
+    try {
+      const { version } = await call<{ version: number }>("POST", draft.address("deploy"), draft.body());
+      await Promise.all(draft.changed().map((path) => draft.revert(path)));
+      dialog.close();
+      toast(h("p", { class: "notice" }, `Deployed version ${version}.`));
+    } finally {
+      await settled();
+    }
+  }
+  onPress("deploy", deploy);
+  onPress("deploy-and-run", async () => {
+    await deploy();
+    await startRun(
+      draft.project,
+      [...plan.added, ...plan.changed].map((model) => `+${model}+`),
+    );
+  });
+}
+
+function describe(plan: Plan, draft: Draft): Child[] {
+  const names = (label: string, models: string[]) =>
+    models.length > 0 && h("div", {}, h("dt", {}, label), h("dd", { class: "mono" }, models.join(", ")));
+  const columns = plan.columns.filter(({ model }) => !plan.added.includes(model));
+  return [
+    h(
+      "p",
+      { class: "row" },
+      ...draft
+        .changed()
+        .map((path) =>
+          h("span", { class: "tag mono", "data-change": draft.change(path) }, `${path} ${draft.change(path)}`),
+        ),
+    ),
+    ...plan.breaking.map(({ model, message }) =>
+      h("p", { class: "problem" }, h("b", {}, `${model} would fail. `), message),
+    ),
+    plan.added.length + plan.changed.length + plan.removed.length === 0
+      ? h("p", { class: "quiet" }, "No table would change.")
+      : h(
+          "dl",
+          { class: "card facts" },
+          names("New models", plan.added),
+          names("Changed", plan.changed),
+          names("Removed, though their tables stay", plan.removed),
+          names("Affected downstream", plan.downstream),
+          names("Columns known only after a run", plan.unresolved),
+        ),
+    columns.length > 0 &&
+      table(
+        ["Model", "Column", "Change", "From", "To"],
+        columns.map(({ model, column, change, from, to }) => [model, column, change, from, to]),
+      ),
+  ];
+}
+
+function compare(run: Run): Child[] {
+  const rows = run.steps
+    .filter((step) => step.status !== "skipped")
+    .map(({ model, status: outcome, report }) => {
+      const rows = report?.difference;
+      return [
+        model,
+        status(outcome),
+        ...[rows?.rows_added, rows?.rows_changed, rows?.rows_removed].map((number) =>
+          number === undefined ? "" : count(number),
+        ),
+      ];
+    });
+  return [
+    run.error && h("p", { class: "problem" }, run.error),
+    rows.length > 0 && table(["Model", "In the sandbox", "Rows added", "Changed", "Removed"], rows),
+    h(
+      "p",
+      { class: "quiet" },
+      "Nothing was published. ",
+      h("a", { href: `/runs/${run.id}`, target: "_blank" }, `Open run ${run.id}`),
+    ),
+  ];
+}

@@ -1,0 +1,34 @@
+/** What a new project holds, so that it can run at once. */
+export const FIRST_FILES: Record<string, string> = {
+  "models/marts/monthly_sales.sql": `-- @description: Orders and sales by month.
+-- @constraint: month PRIMARY KEY
+select date_trunc('month', ordered_on)::date as month, count(*) as orders, sum(total) as sales
+from raw.orders
+group by all
+order by month
+`,
+  "models/raw/orders.sql": `-- @description: Orders from the built-in sample data.
+-- @constraint: id PRIMARY KEY
+select o_orderkey as id, o_custkey as customer_id, o_orderdate as ordered_on, o_totalprice as total
+from tpch.tiny.orders
+`,
+};
+
+export function firstText(path: string): string {
+  if (!path.startsWith("models/")) return "";
+  if (path.endsWith(".sql")) return "-- @kind: table\nselect 1 as id\n";
+  if (path.endsWith(".star")) return '# @kind: table\nsave.row({"id": 1})\n';
+  return /\.ya?ml$/.test(path) ? "kind: table\nsource: my_function\nconfig: {}\n" : "";
+}
+
+/** An uploaded file's place: its name becomes a table's, so it keeps only what SQL takes without quotes. */
+export function uploadPath(fileName: string): string {
+  const dot = fileName.lastIndexOf(".");
+  const name = fileName
+    .slice(0, dot)
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "_")
+    .replace(/^_|_$/g, "")
+    .replace(/^(?=\d|$)/, "data_");
+  return `models/raw/${name}${fileName.slice(dot).toLowerCase()}`;
+}

@@ -1,0 +1,135 @@
+package dev.penstock.dashboard;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.penstock.access.Caller;
+import dev.penstock.access.Requires;
+import dev.penstock.model.Model;
+import dev.penstock.project.ProjectVersion;
+import dev.penstock.project.Projects;
+import dev.penstock.run.Run;
+import dev.penstock.run.RunHistory;
+import dev.penstock.web.Page;
+import dev.penstock.web.Paging;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Controller;
+import org.springframework.ui.ModelMap;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseBody;
+
+/** A project's models, three ways: as a graph, as a list, and as a grid by recent runs. */
+@Controller
+@RequestMapping("/projects/{project}")
+class GraphPages {
+    private static final int MODELS_A_PAGE = 50;
+    private static final int RUNS_IN_GRID = 24;
+
+    private final Projects projects;
+    private final RunHistory history;
+    private final Health health;
+    private final Activity activity;
+
+    GraphPages(Projects projects, RunHistory history, Health health, Activity activity) {
+        this.projects = projects;
+        this.history = history;
+        this.health = health;
+        this.activity = activity;
+    }
+
+    /** It has a cell for each run, oldest first, with no status where the run did not take the model. */
+    record GridRow(String model, List<Activity.Cell> cells) {}
+
+    @GetMapping
+    @Requires
+    String graph(@PathVariable String project, ModelMap view) {
+        view.addAttribute("version", projects.current(project));
+        return "project/graph";
+    }
+
+    @GetMapping("/graph.json")
+    @ResponseBody
+    @Requires
+    List<ModelHealth> nodes(Caller caller, @PathVariable String project) {
+        ProjectVersion version = projects.current(project);
+        return health.of(caller, version, matching(version, ""));
+    }
+
+    @GetMapping("/models")
+    @Requires
+    String models(
+            Caller caller,
+            @PathVariable String project,
+            @RequestParam(defaultValue = "") String search,
+            @RequestParam(defaultValue = "") String status,
+            @RequestParam(required = false) @Nullable String cursor,
+            ModelMap view) {
+        ProjectVersion version = projects.current(project);
+        Paging paging = new Paging(MODELS_A_PAGE, cursor);
+        List<Model> found = matching(version, search).stream()
+                .sorted(Comparator.comparing(Model::name))
+                .toList();
+        if (status.isEmpty()) {
+            Page<Model> shown = paging.slice(found);
+            view.addAttribute("models", new Page<>(health.of(caller, version, shown.items()), shown.next()));
+        } else {
+            view.addAttribute(
+                    "models",
+                    paging.slice(health.of(caller, version, found).stream()
+                            .filter(model -> status.equals("stale")
+                                    ? model.stale() != null
+                                    : model.status().equals(status))
+                            .toList()));
+        }
+        view.addAttribute("version", version);
+        return "project/models";
+    }
+
+    @GetMapping("/grid")
+    @Requires
+    String grid(
+            @PathVariable String project,
+            @RequestParam(defaultValue = "") String search,
+            @RequestParam(required = false) @Nullable String cursor,
+            ModelMap view) {
+        ProjectVersion version = projects.current(project);
+        Page<String> models = new Paging(MODELS_A_PAGE, cursor)
+                .slice(matching(version, search))
+                .map(model -> model.name().toString());
+        List<Run> runs = Lists.reverse(
+                history
+                        .list(new RunHistory.Filter(List.of(project), null, null, null), Long.MAX_VALUE, RUNS_IN_GRID)
+                        .stream()
+                        .filter(run -> run.request().publishes())
+                        .toList());
+        Map<List<Object>, Activity.Cell> cells =
+                Maps.uniqueIndex(activity.cells(runs, models.items()), cell -> List.of(cell.run(), cell.model()));
+        view.addAttribute("version", version)
+                .addAttribute("runs", runs)
+                .addAttribute(
+                        "rows",
+                        models.map(model -> new GridRow(
+                                model,
+                                runs.stream()
+                                        .map(run -> cells.getOrDefault(
+                                                List.of(run.id(), model), new Activity.Cell(run.id(), model, "")))
+                                        .toList())));
+        return "project/grid";
+    }
+
+    /** By a part of the name or by a tag, in graph order. */
+    private static List<Model> matching(ProjectVersion version, String search) {
+        String wanted = search.strip().toLowerCase(Locale.ROOT);
+        return version.graph().order().stream()
+                .map(name -> version.compiled().model(name).model())
+                .filter(model -> model.name().toString().contains(wanted)
+                        || model.directives().tags().contains(wanted.replaceFirst("^tag:", "")))
+                .toList();
+    }
+}

@@ -1,0 +1,36 @@
+package dev.penstock.run;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.penstock.load.LoadReport;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Places a run's steps on one axis of time, in milliseconds from the run's start. */
+record Timeline(Instant start, long length) {
+    record Bar(
+            Step step, long offset, long length, @Nullable LoadReport report) {}
+
+    static Timeline of(Run run, Instant now) {
+        Instant start = requireNonNullElse(run.startedAt(), run.createdAt());
+        return new Timeline(
+                start,
+                Duration.between(start, requireNonNullElse(run.endedAt(), now)).toMillis());
+    }
+
+    /** A step that takes no time is still wide enough to see. */
+    Bar place(Step step) {
+        long least = length / 200 + 1;
+        long from = Math.min(offset(step.startedAt()), length - least);
+        return new Bar(
+                step,
+                Math.max(0, from),
+                Math.max(least, offset(step.endedAt()) - from),
+                step.loadReport().orElse(null));
+    }
+
+    private long offset(@Nullable Instant time) {
+        return time == null ? length : Duration.between(start, time).toMillis();
+    }
+}
