@@ -52,7 +52,6 @@ CREATE TABLE audit_entry (
 CREATE INDEX ON audit_entry (project, id);
 CREATE INDEX ON audit_entry (actor, id);
 CREATE INDEX ON audit_entry (action, id);
-CREATE INDEX ON audit_entry USING brin (at);
 
 -- The two tables that Spring Session expects.
 CREATE TABLE spring_session (

@@ -16,7 +16,6 @@ public record TablePatterns(@JsonValue List<String> patterns) {
     private static final int MOST_PATTERNS = 200;
 
     public static final TablePatterns ALL = new TablePatterns(List.of("*"));
-    public static final TablePatterns NONE = new TablePatterns(List.of());
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public TablePatterns {

@@ -51,6 +51,11 @@ final class ExportCommand extends JsonCommand {
             description = "csv or arrow. By default the file's ending, or else csv.")
     private @Nullable Format format;
 
+    @Option(
+            names = "--spreadsheet",
+            description = "Write CSV for a spreadsheet, in which no text can act as a formula.")
+    private boolean spreadsheet;
+
     enum Format {
         CSV("text/csv"),
         ARROW("application/vnd.apache.arrow.stream");
@@ -73,7 +78,7 @@ final class ExportCommand extends JsonCommand {
         try (InputStream rows = ApiClient.of(shell)
                 .open(
                         "POST",
-                        "projects/" + ApiClient.segment(project) + "/query",
+                        "projects/" + ApiClient.segment(project) + "/query?spreadsheet=" + spreadsheet,
                         headers,
                         Json.MAPPER.writeValueAsBytes(Map.of("sql", sql)))) {
             if (output == null) {

@@ -33,7 +33,10 @@ final class InitCommand extends Subcommand {
                     file, starter.text(path).replace("name: starter", "name: " + name), StandardOpenOption.CREATE_NEW);
             shell.print("Wrote " + file.normalize());
         }
-        shell.print("\nNext:\n  penstock deploy " + folder + "\n  penstock run " + name);
+        String argument = folder.toString().matches("[\\w./-]+")
+                ? folder.toString()
+                : "'" + folder.toString().replace("'", "'\\''") + "'";
+        shell.print("\nNext:\n  penstock deploy " + argument + "\n  penstock run " + name);
         return true;
     }
 }

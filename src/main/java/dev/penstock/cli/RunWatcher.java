@@ -55,13 +55,12 @@ final class RunWatcher {
         String id = started.path("id").asString();
         print("Run " + id + " of " + started.path("project").asString() + ", version "
                 + started.path("version").asString() + ": " + api.address() + "/runs/" + id);
-        JsonNode run = started;
-        while (UNFINISHED.contains(status(run))) {
-            show(run);
+        JsonNode run;
+        do {
             run = ApiClient.patiently(
                     shell, () -> api.get("runs/" + id + "?wait=" + (shell.terminal() ? "0.25" : "2")));
-        }
-        show(run);
+            show(run);
+        } while (UNFINISHED.contains(status(run)));
         Map<String, Long> counts = run.path("steps")
                 .valueStream()
                 .collect(Collectors.groupingBy(RunWatcher::status, TreeMap::new, Collectors.counting()));

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -68,10 +69,9 @@ public final class EmbeddedPostgres implements AutoCloseable {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
             this.port = free.getLocalPort();
         }
-        // The shell's input ends when this process does, even by kill -9. Ctrl-C must not reach it before the drain.
-        this.stopper = PostgresPrograms.isolated(PostgresPrograms.with(
-                        List.of("/bin/sh", "-c", "trap '' INT TERM HUP; read line; exec \"$@\"", "stop-postgres"),
-                        programs.command("pg_ctl", stopArguments())))
+
+        this.stopper = PostgresPrograms.isolated(
+                        PostgresPrograms.with(afterThisProcess(), programs.command("pg_ctl", stopArguments())))
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .start();
         start();
@@ -103,6 +103,18 @@ public final class EmbeddedPostgres implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /**
+     * Runs the command that follows once its input ends, as it does when this process dies, even by kill -9. A signal to the
+     * whole process group, such as Ctrl-C, must neither end the waiting shell nor stop Postgres before the drain.
+     */
+    private static List<String> afterThisProcess() {
+        List<String> ownGroup = Stream.of("/usr/bin/setsid")
+                .filter(program -> Files.isExecutable(Path.of(program)))
+                .toList();
+        return PostgresPrograms.with(
+                ownGroup, List.of("/bin/sh", "-c", "trap '' INT TERM HUP; read line; exec \"$@\"", "stop-postgres"));
     }
 
     private void initialize(Path folder) throws IOException {

@@ -47,7 +47,7 @@ public final class ProblemResolver implements ErrorController {
             return null;
         }
         if (response.isCommitted()) {
-            // The container then breaks the connection, so that half a download cannot pass for a whole one.
+
             throw failure;
         }
         if (failure instanceof ErrorResponse error) {

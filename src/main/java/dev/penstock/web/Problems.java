@@ -13,6 +13,7 @@ import java.sql.SQLTransientConnectionException;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.tomcat.util.http.InvalidParameterException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -69,6 +70,11 @@ public final class Problems {
         if (failure instanceof MethodArgumentTypeMismatchException mismatch) {
             return invalid("The parameter " + mismatch.getName() + " must be "
                     + JsonErrors.expected(requireNonNullElse(mismatch.getRequiredType(), Object.class)) + ".");
+        }
+        if (failure instanceof InvalidParameterException parameters) {
+            return Optional.of(ofStatus(
+                    HttpStatus.valueOf(parameters.getErrorCode()),
+                    "The query string or the form is too large, or is not percent-encoded UTF-8."));
         }
         if (failure instanceof BindException binding) {
             return invalid("The parameter "

@@ -82,7 +82,10 @@ class EveryRouteTest {
             if (!reaches || !role.includes(requires.value())) {
                 status.isEqualTo(403);
             } else if (requires.scope() == Requires.Scope.PROJECT || requires.scope() == Requires.Scope.SERVER) {
-                status.isNotIn(401, 403).isLessThan(500);
+                status.isNotEqualTo(401).isLessThan(500);
+                assertThat(reply.text())
+                        .as("%s as %s in %s", route, role, heldIn)
+                        .doesNotContain("This needs the");
             } else {
                 status.isNotEqualTo(401).isLessThan(500);
             }

@@ -30,6 +30,8 @@ class ProblemsTest {
         server.anonymous().post("tokens", Map.of()).problem(401, "unauthenticated");
         server.withToken("wrong").get("tokens").problem(401, "unauthenticated");
         server.as("viewer").get("users").problem(403, "forbidden");
+        server.get("projects/a%2Fb").problem(400, "invalid_request");
+        server.get("tokens?cursor=%ff").problem(400, "invalid_request");
         server.get("tokens;a=b").problem(400, "invalid_request");
     }
 
@@ -48,6 +50,14 @@ class ProblemsTest {
             """)
     void saysWhatIsWrongWithABodyWithoutQuotingIt(String body, String detail) {
         assertThat(server.post("tokens", body).problem(400, "invalid_request")).isEqualTo(detail);
+    }
+
+    @Test
+    void takesAnEmptyFormForNoBody() {
+        TestClient curl = server.withHeader("Content-Type", "application/x-www-form-urlencoded");
+
+        assertThat(curl.post("projects/absent/runs?wait=1", "").problem(404, "not_found"))
+                .contains("no project absent");
     }
 
     @Test
