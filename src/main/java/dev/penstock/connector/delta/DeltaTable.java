@@ -144,6 +144,9 @@ final class DeltaTable {
             if (known.code() != ErrorCode.INTERNAL) {
                 throw known;
             }
+            if (String.valueOf(e.getMessage()).contains("catalogManaged")) {
+                throw unsupported("needs the feature catalogManaged");
+            }
             Throwable cause = e instanceof KernelException ? e : Throwables.getRootCause(e);
             String reason = cause instanceof FileNotFoundException
                     ? "it has lost the file " + cause.getMessage() + "."

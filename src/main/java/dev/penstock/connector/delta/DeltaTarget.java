@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.penstock.connector.file.StorePaths;
 import dev.penstock.connector.format.output.Changes;
 import dev.penstock.engine.Casts;
-import dev.penstock.engine.Session;
 import dev.penstock.lake.ParquetWriter;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
@@ -163,7 +162,7 @@ final class DeltaTarget implements Target {
             Path folder = work.scratch().resolve(work.uniqueName("delta"));
             long count = 0;
             for (ParquetWriter.Written file : ParquetWriter.write(
-                    (Session) work, Casts.conform(rows, columns).sql(), folder, List.of())) {
+                    work, Casts.conform(rows, columns).sql(), folder, List.of())) {
                 work.cancellation().check();
                 String name = "part-" + UUID.randomUUID() + ".parquet";
                 uploaded.add(name);

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 record CsvFile(LocalFile file, Dialect dialect, Survey survey, Quirks quirks) implements TableFile {
     private static final long SMALLEST_PART = 4 << 20;
 
-    private record Part(Survey survey, long lines, Quirks quirks) {}
+    private record Part(Survey survey, Quirks quirks) {}
 
     static CsvFile survey(LocalFile file, Dialect given, TableOptions options, Work work) {
         Dialect dialect = given.in(file);
@@ -37,7 +37,7 @@ record CsvFile(LocalFile file, Dialect dialect, Survey survey, Quirks quirks) im
     }
 
     private static Part read(CsvRows rows, Survey survey, Work work) {
-        return new Part(survey.read(rows, false, work), rows.lines(), rows.quirks());
+        return new Part(survey.read(rows, false, work),  rows.quirks());
     }
 
     /**
@@ -63,12 +63,12 @@ record CsvFile(LocalFile file, Dialect dialect, Survey survey, Quirks quirks) im
                         new Survey(i == 0 ? layout : layout.withoutTop(), options, dialect.marks()),
                         work);
             });
-            return parts.get(0).lines() < layout.firstLine()
+            return parts.get(0).quirks().lineEnds() < layout.firstLine()
                     ? Optional.empty()
                     : parts.stream().reduce((before, next) -> {
-                        before.survey().add(next.survey(), before.lines());
-                        before.quirks().add(next.quirks(), before.lines());
-                        return new Part(before.survey(), before.lines() + next.lines(), before.quirks());
+                        before.survey().add(next.survey(), before.quirks().lineEnds());
+                        before.quirks().add(next.quirks());
+                        return before;
                     });
         } catch (PenstockException | UncheckedIOException e) {
             work.cancellation().check();

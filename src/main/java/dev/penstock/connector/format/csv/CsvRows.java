@@ -12,20 +12,12 @@ import dev.penstock.connector.format.values.Words;
 import dev.penstock.spi.PenstockException;
 import java.io.IOException;
 import java.io.Reader;
-import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
-import org.apache.commons.io.input.SequenceReader;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a CSV file, or of a part of one. */
 final class CsvRows extends AbstractBaseCsvCallbackHandler<Row> implements RowReader {
-    /**
-     * The parser lets a quote that is never closed run to the end of the text. This line is put after the text: unless
-     * it comes back as a row of its own, that has happened. Its last character is one that Unicode keeps out of text.
-     */
-    private static final String END = "end\ufdd0";
-
     private final LocalFile file;
     private final Dialect dialect;
     private final Reader text;
@@ -40,7 +32,7 @@ final class CsvRows extends AbstractBaseCsvCallbackHandler<Row> implements RowRe
         this.text = text;
         this.row = new Row(file.name(), "line");
         CsvReader<Row> reader = dialect.parser()
-                .build(this, new SequenceReader(dialect.unescaped(quirks.watch(text)), new StringReader("\n" + END)));
+                .build(this, dialect.unescaped(quirks.watch(text)));
         try {
             reader.skipLines((int) Math.min(skip, Integer.MAX_VALUE));
         } catch (CsvParseException | UncheckedIOException e) {
@@ -50,8 +42,7 @@ final class CsvRows extends AbstractBaseCsvCallbackHandler<Row> implements RowRe
                     : file.unreadable(e, dialect.charset());
         }
         this.rows = reader.iterator();
-        // Neither the added line nor the one before it has a line end of the file's own.
-        quirks.rowEnds = skip - 2;
+        quirks.skipped(skip);
     }
 
     static CsvRows open(LocalFile file, Dialect dialect) {
@@ -65,23 +56,16 @@ final class CsvRows extends AbstractBaseCsvCallbackHandler<Row> implements RowRe
     @Override
     public @Nullable Row next() {
         try {
-            if (!rows.hasNext()) {
-                return null;
-            }
-            rows.next();
+            if (rows.hasNext()) {
+return rows.next();
+}
+quirks.ended();
+return null;
         } catch (UncheckedIOException e) {
             throw file.unreadable(e, dialect.charset());
         } catch (CsvParseException e) {
             throw Throwables.getRootCause(e) instanceof PenstockException known ? known : badQuotes();
         }
-        if (row.endsWith(END.charAt(END.length() - 1))
-                && row.cell(row.size() - 1).endsWith(END)) {
-            if (row.length() > END.length()) {
-                throw badQuotes();
-            }
-            return null;
-        }
-        return row;
     }
 
     private PenstockException badQuotes() {
@@ -91,21 +75,13 @@ final class CsvRows extends AbstractBaseCsvCallbackHandler<Row> implements RowRe
                         + " escapes them, set escape to '\\'.");
     }
 
-    /** How many lines the text had, once all are read, if it ended with a line end. */
-    long lines() {
-        return row.line() - 2;
-    }
-
     Quirks quirks() {
         return quirks;
     }
 
     @Override
     protected void handleBegin(long line) {
-        if (row.line() > 0 && line > row.line() + 1) {
-            quirks.firstLongRow = Math.min(quirks.firstLongRow, row.line());
-        }
-        quirks.rowEnds++;
+        quirks.rowStarts(line);
         row.start(line);
     }
 

@@ -7,6 +7,7 @@ import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.penstock.connector.format.FileOptions;
 import dev.penstock.connector.format.LocalFile;
 import dev.penstock.connector.format.values.Place;
@@ -182,9 +183,9 @@ record Dialect(
                 .commentStrategy(comment.isPresent() ? CommentStrategy.SKIP : CommentStrategy.NONE)
                 .commentCharacter(comment.orElse('\ufffe'))
                 .trimWhitespacesAroundQuotes(spaced)
-                .skipEmptyLines(false)
-                .allowExtraFields(true)
-                .allowMissingFields(true);
+                .skipEmptyLines(false).allowUnclosedQuote(false)
+                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .missingFieldStrategy(FieldMismatchStrategy.IGNORE);
     }
 
     Reader unescaped(Reader text) {

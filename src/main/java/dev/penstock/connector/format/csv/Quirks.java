@@ -11,13 +11,16 @@ final class Quirks {
     boolean strayQuotes;
     /** The first line of the first row that runs over several. */
     long firstLongRow = Long.MAX_VALUE;
+    
     /** Line ends that end a row, and so are in no quoted value. */
-    long rowEnds;
+    private long rowEnds;
+
+    private long lastRow;
 
     private long returns;
     private long feeds;
     private long pairs;
-    private boolean afterReturn;
+    private char last = '\n';
 
     /** The text, with its line ends counted as it is read. */
     Reader watch(Reader text) {
@@ -29,19 +32,42 @@ final class Quirks {
                     if (buffer[i] <= '\r') {
                         returns += buffer[i] == '\r' ? 1 : 0;
                         feeds += buffer[i] == '\n' ? 1 : 0;
-                        pairs += buffer[i] == '\n' && (i > offset ? buffer[i - 1] == '\r' : afterReturn) ? 1 : 0;
+                        pairs += buffer[i] == '\n' && (i > offset ? buffer[i - 1] : last) == '\r' ? 1 : 0;
                     }
                 }
-                afterReturn = count > 0 && buffer[offset + count - 1] == '\r';
+                last = count > 0 ? buffer[offset + count - 1] : last;
                 return count;
             }
         };
     }
 
-    void add(Quirks next, long linesBefore) {
+    void skipped(long lines) {
+        rowEnds += lines;
+    }
+
+    void rowStarts(long line) {
+        if (lastRow > 0 && line > lastRow + 1) {
+            firstLongRow = Math.min(firstLongRow, lastRow);
+        }
+        lastRow = line;
+        rowEnds++;
+    }
+
+    void ended() {
+        int unended = last == '\n' || last == '\r' ? 0 : 1;
+        rowStarts(lineEnds() + unended + 1);
+        rowEnds -= unended + 1;
+    }
+
+    long lineEnds() {
+        return returns + feeds - pairs;
+    }
+
+    /** Takes in what was seen in the file's next part. */
+    void add(Quirks next) {
         strayQuotes |= next.strayQuotes;
         if (!hasLongRows() && next.hasLongRows()) {
-            firstLongRow = next.firstLongRow + linesBefore;
+            firstLongRow = next.firstLongRow + lineEnds();
         }
         rowEnds += next.rowEnds;
         returns += next.returns;

@@ -5,7 +5,6 @@ import dev.penstock.connector.format.FileScan;
 import dev.penstock.connector.format.LocalFile;
 import dev.penstock.connector.format.output.Changes;
 import dev.penstock.connector.format.output.Encoding;
-import dev.penstock.engine.Session;
 import dev.penstock.lake.ParquetWriter;
 import dev.penstock.lake.StoredTypes;
 import dev.penstock.spi.Column;
@@ -26,7 +25,7 @@ final class ParquetEncoding implements Encoding {
 
     @Override
     public long write(Relation rows, Path file, Work work) {
-        return ParquetWriter.writeOne((Session) work, rows.sql(), file, List.of())
+        return ParquetWriter.writeOne(work, rows.sql(), file, List.of())
                 .rows();
     }
 

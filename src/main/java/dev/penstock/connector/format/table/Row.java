@@ -84,10 +84,6 @@ public final class Row implements Supplier<Place> {
         return Words.start(text, 0, length()) == length();
     }
 
-    public boolean endsWith(char character) {
-        return length() > 0 && text[length() - 1] == character;
-    }
-
     boolean isBlank(int index) {
         return Words.start(text, from(index), to(index)) == to(index);
     }

@@ -117,6 +117,7 @@ class CsvLayoutTest extends FormatTest {
 
     @Test
     void textKeepsItsSpacesQuotesAndLineBreaks() {
+        assertThat(rows(read(write("c.csv", "a\n\"x\r\"\ny\n")))).containsExactly("x\r", "y");
         assertThat(rows(read(write("a.csv", "a,b\n1, x \n2,\"y,\"\"z\"\"\r\nw\"\n3,5\" pipe\n4,\n"))))
                 .containsExactly("1| x ", "2|y,\"z\"\r\nw", "3|5\" pipe", "4|null");
         assertThat(rows(read(write("b.csv", "note\na;b\nc\nd\n")))).containsExactly("a;b", "c", "d");

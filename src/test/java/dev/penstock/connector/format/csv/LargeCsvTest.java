@@ -29,7 +29,7 @@ class LargeCsvTest extends FormatTest {
         for (int round = 0; round < 30; round++) {
             String delimiter = pick(random, ",", ";", "\t", "|");
             String end = pick(random, "\n", "\n", "\n", "\r\n", "\r\n", "\r\n", "\r", "");
-            String inValues = pick(random, "", "\n", end.isEmpty() ? "\n" : end);
+            String inValues = pick(random, "", "\n", end.isEmpty() ? "\r" : end);
             boolean comma = delimiter.equals(";") && random.nextBoolean();
             String top = pick(random, "", "\ufeff", "Title\n\n", "\n\n", "\"Two\nlines\"\n", "sep=" + delimiter + "\n")
                     + String.join(delimiter, "id", "text", "amount", "real", "at", "zoned", "flag", "more") + "\n";
