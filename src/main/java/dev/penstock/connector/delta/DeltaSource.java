@@ -7,7 +7,6 @@ import com.google.common.collect.Lists;
 import dev.penstock.connector.format.FileScan;
 import dev.penstock.connector.format.Parallel;
 import dev.penstock.connector.format.parquet.ParquetFiles;
-import dev.penstock.spi.BatchReader;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType.Scalar;
 import dev.penstock.spi.ErrorCode;
@@ -25,15 +24,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.arrow.vector.BigIntVector;
-import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** One version of a table as a query over its Parquet files, less the rows that deletion vectors mark. */
 final class DeltaSource implements Source {
-    private static final List<Column> POSITION =
-            List.of(new Column("file", Scalar.BIGINT), new Column("row", Scalar.BIGINT));
-    private static final int BATCH_ROWS = 1 << 16;
-
     private final DeltaTable table;
     private final Work work;
     private final Supplier<DeltaSchema> schema;
@@ -128,32 +121,7 @@ final class DeltaSource implements Source {
                         : Sql.literal(file.partition().get(name), column.type())));
     }
 
-    /** A table of the deleted positions, which can spill to disk. One vector at a time is in the heap. */
     private String deletions(List<DataFile> files) {
-        String view = work.register(new BatchReader(POSITION, work.allocator()) {
-            private int file = -1;
-            private long[] rows = {};
-            private int next;
-
-            @Override
-            protected int fill(VectorSchemaRoot batch) {
-                while (next == rows.length && file + 1 < files.size()) {
-                    rows = table.deletedRows(files.get(++file).deletions().orElseThrow());
-                    next = 0;
-                }
-                int count = Math.min(BATCH_ROWS, rows.length - next);
-                for (int i = 0; i < count; i++) {
-                    ((BigIntVector) batch.getVector(0)).setSafe(i, file);
-                    ((BigIntVector) batch.getVector(1)).setSafe(i, rows[next++]);
-                }
-                return count;
-            }
-
-            @Override
-            protected void closeReadSource() {}
-        });
-        String name = work.uniqueName("deleted");
-        work.execute("CREATE TEMP TABLE " + name + " AS SELECT CAST(file AS UBIGINT) AS file, \"row\" FROM " + view);
-        return name;
+        return parquet.deletedRows(files.size(), file -> table.deletedRows(files.get(file).deletions().orElseThrow()));
     }
 }

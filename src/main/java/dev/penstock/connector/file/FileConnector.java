@@ -23,7 +23,7 @@ public final class FileConnector implements Connector {
     private static final Description DESCRIPTION = new Description(
             "file",
             "Folder",
-            "Parquet, CSV, JSON, Excel and Delta files in a folder on the server.",
+            "Parquet, CSV, JSON, Excel, Delta and Iceberg files in a folder on the server.",
             List.of(ROOT),
             Set.of(Capability.FILES),
             Set.of());

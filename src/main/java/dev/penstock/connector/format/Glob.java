@@ -5,13 +5,13 @@ import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import dev.penstock.connector.file.StorePaths;
 import dev.penstock.spi.ErrorCode;
-import dev.penstock.spi.FileFormat;
 import dev.penstock.spi.FileStore;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.StoredFile;
 import dev.penstock.spi.Suggestions;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Finds the files that a path names: one file, a folder's files of the right kind, or those that match a pattern. */
 final class Glob {
@@ -21,7 +21,7 @@ final class Glob {
 
     private Glob() {}
 
-    static List<StoredFile> match(FileStore store, String written, FileFormat format) {
+    static List<StoredFile> match(FileStore store, String written, Set<String> endings) {
         String path = StorePaths.clean(written);
         Optional<StoredFile> exact = path.isEmpty() ? Optional.empty() : store.stat(path);
         if (exact.isPresent()) {
@@ -33,7 +33,7 @@ final class Glob {
         int start = folder.isEmpty() ? 0 : folder.length() + 1;
         Pattern pattern = isPattern
                 ? compile(path.substring(start))
-                : Pattern.compile("(?is).*\\.(" + String.join("|", format.extensions()) + ")(\\.gz)?");
+                : Pattern.compile("(?is).*\\.(" + String.join("|", endings) + ")(\\.gz)?");
         boolean wantsLeftovers =
                 isPattern && LEFTOVER.matcher(path.substring(start)).find();
         List<StoredFile> files = store.list(folder).stream()

@@ -8,7 +8,6 @@ import com.google.common.hash.Hashing;
 import dev.penstock.connector.file.StorePaths;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.ErrorCode;
-import dev.penstock.spi.FileFormat;
 import dev.penstock.spi.FileSet;
 import dev.penstock.spi.FileStore;
 import dev.penstock.spi.PenstockException;
@@ -22,6 +21,7 @@ import dev.penstock.spi.Work;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -48,16 +48,19 @@ public final class MatchedFiles implements FileSet {
         this.opened = ofWholeSet == null ? Suppliers.memoize(this::open) : ofWholeSet;
     }
 
-    /** @param reader opens one or more files */
+    /**
+     * @param endings those of the files to read where a path is a folder
+     * @param reader opens one or more files
+     */
     public static FileSet find(
-            FileFormat format,
+            Set<String> endings,
             FileStore store,
             List<String> paths,
             FileOptions options,
             Work work,
             Function<List<StoredFile>, Contents> reader) {
         List<StoredFile> files = paths.stream()
-                .flatMap(path -> Glob.match(store, path, format).stream())
+                .flatMap(path -> Glob.match(store, path, endings).stream())
                 .distinct()
                 .toList();
         return new MatchedFiles(new Context(store, paths, options, work, reader), files, null);

@@ -72,7 +72,7 @@ public final class S3Connector implements Connector {
     private static final Description DESCRIPTION = new Description(
             "s3",
             "S3",
-            "Parquet, CSV, JSON, Excel and Delta files in Amazon S3 or a service like it.",
+            "Parquet, CSV, JSON, Excel, Delta and Iceberg files in Amazon S3 or a service like it.",
             List.of(
                     ROOT,
                     ENDPOINT,

@@ -51,7 +51,7 @@ public final class CsvFormat implements FileFormat {
     public FileSet read(FileStore store, List<String> paths, Map<String, Object> given, Work work) {
         FileOptions options = new FileOptions("read_csv", given, OPTIONS);
         Dialect dialect = Dialect.of(options);
-        return MatchedFiles.find(this, store, paths, options, work, files -> {
+        return MatchedFiles.find(extensions(), store, paths, options, work, files -> {
             TableOptions table = TableOptions.of(options, options.isOn("null_padding"), work);
             List<CsvFile> surveyed = Parallel.map(
                     files, work, file -> CsvFile.survey(LocalFile.of(store, file, work), dialect, table, work));

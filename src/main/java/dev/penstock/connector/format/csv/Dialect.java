@@ -154,12 +154,10 @@ record Dialect(
         if (separator.isBlank() || !sample.contains(separator + " ")) {
             return false;
         }
-        String bare = sample.replaceAll(
-                Pattern.quote(String.valueOf(quote)) + "[^" + Pattern.quote(String.valueOf(quote)) + "]*+(.|$)", "x");
+        String mark = Pattern.quote(String.valueOf(quote));
+        String bare = sample.replaceAll(mark + "[^" + mark + "]*+(.|$)", "\0");
         return bare.contains(separator + " ")
-                && !Pattern.compile(Pattern.quote(separator) + "[^ \r\n]")
-                        .matcher(bare)
-                        .find();
+                && !Pattern.compile(Pattern.quote(separator) + "[^ \r\n\0]").matcher(bare).find();
     }
 
     private List<CsvRecord> rows(String sample, String candidate) {

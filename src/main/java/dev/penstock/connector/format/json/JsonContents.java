@@ -15,7 +15,6 @@ import dev.penstock.connector.format.values.Spelling;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
 import dev.penstock.spi.DataType.Scalar;
-import dev.penstock.spi.FileFormat;
 import dev.penstock.spi.FileSet;
 import dev.penstock.spi.FileStore;
 import dev.penstock.spi.Scan;
@@ -86,10 +85,9 @@ final class JsonContents implements Contents {
         return contents;
     }
 
-    static FileSet find(FileFormat format, FileStore store, List<String> paths, Map<String, Object> given, Work work) {
+    static FileSet find( FileStore store, List<String> paths, Map<String, Object> given, Work work) {
         FileOptions options = new FileOptions("read_json", given, OPTIONS);
-        return MatchedFiles.find(
-                format,
+        return MatchedFiles.find(Set.of("json", "jsonl", "ndjson"),
                 store,
                 paths,
                 options,

@@ -7,8 +7,10 @@ import static java.util.stream.Collectors.joining;
 import dev.penstock.connector.file.StorePaths;
 import dev.penstock.connector.format.LocalFile;
 import dev.penstock.connector.format.Parallel;
+import dev.penstock.spi.BatchReader;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
+import dev.penstock.spi.DataType.Scalar;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.FileStore;
 import dev.penstock.spi.Json;
@@ -30,7 +32,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -39,6 +44,8 @@ public final class ParquetFiles {
     /** Of a remote file larger than this only the footer is fetched, until a scan needs its rows. */
     private static final int TAIL_BYTES = 1 << 18;
 
+    private static final List<Column> POSITION = List.of(new Column("file", Scalar.BIGINT), new Column("row", Scalar.BIGINT));
+    private static final int BATCH_ROWS = 1 << 16;
     private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
 
     private final FileStore store;
@@ -139,6 +146,38 @@ public final class ParquetFiles {
                 + IntStream.range(0, schema.columns().size())
                         .mapToObj(i -> "c" + i)
                         .collect(joining(", ")) + ")";
+    }
+
+        /**
+     * Makes a temporary table of deleted positions, which can spill to disk, and gives its name. Its columns {@code file}
+     * and {@code row} match a {@link #reader}'s {@code file_index} and {@code file_row_number}.
+     */
+    public String deletedRows(int files, IntFunction<long[]> positions) {
+        String view = work.register(new BatchReader(POSITION, work.allocator()) {
+            private int file = -1;
+            private long[] rows = {};
+            private int next;
+
+            @Override
+            protected int fill(VectorSchemaRoot batch) {
+                while (next == rows.length && file + 1 < files) {
+                    rows = positions.apply(++file);
+                    next = 0;
+                }
+                int count = Math.min(BATCH_ROWS, rows.length - next);
+                for (int i = 0; i < count; i++) {
+                    ((BigIntVector) batch.getVector(0)).setSafe(i, file);
+                    ((BigIntVector) batch.getVector(1)).setSafe(i, rows[next++]);
+                }
+                return count;
+            }
+
+            @Override
+            protected void closeReadSource() {}
+        });
+        String name = work.uniqueName("deleted");
+        work.execute("CREATE TEMP TABLE " + name + " AS SELECT CAST(file AS UBIGINT) AS file, \"row\" FROM " + view);
+        return name;
     }
 
     private Path copy(StoredFile file) {

@@ -17,6 +17,8 @@ final class NumberRange {
     boolean exponent;
     /** Whether thousands are set apart as the parts of an address or a telephone number are too. */
     boolean looselyGrouped;
+    /** Whether a sign is written as a footnote or a range could be. */
+    boolean ledgerSigns;
 
     boolean unusual;
     private int whole;
@@ -32,7 +34,8 @@ final class NumberRange {
         exponent |= number.exponent;
         unusual |= !number.isPlain();
         looselyGrouped |= number.grouping == '.' || number.grouping == ' ';
-        notFinite |= !number.finite;
+        ledgerSigns |= number.ledgerSign;
+notFinite |= !number.finite;
         beyondLong = beyondLong || !number.fitsLong();
         beyondDouble = beyondDouble || !number.fitsDouble();
     }
@@ -44,7 +47,8 @@ final class NumberRange {
         exponent |= other.exponent;
         unusual |= other.unusual;
         looselyGrouped |= other.looselyGrouped;
-        notFinite |= other.notFinite;
+        ledgerSigns |= other.ledgerSigns;
+notFinite |= other.notFinite;
         beyondLong |= other.beyondLong;
         beyondDouble |= other.beyondDouble;
     }

@@ -27,6 +27,9 @@ final class NumberText {
     /** Whether it may be a code, such as 00731, +4930123 or 12E4, which a number would not give back. */
     boolean code;
 
+    /** Whether it is negative as ledgers write it: (7.25) or 7.25-. */
+    boolean ledgerSign;
+
     private boolean unusualSign;
     private int significant;
     private char[] text = {};
@@ -35,6 +38,17 @@ final class NumberText {
     private char mark;
 
     boolean read(char[] chars, int start, int end, char decimalMark) {
+        char last = chars[end - 1];
+        boolean bracketed = last == ')' && chars[start] == '(';
+        ledgerSign = end - start > 2 && bracketed || end - start > 1 && last == '-';
+        if (!ledgerSign) {
+            return readSigned(chars, start, end, decimalMark);
+        }
+        int first = bracketed ? start + 1 : start;
+        return Character.isDigit(chars[first]) && readSigned(chars, first, end - 1, decimalMark);
+    }
+
+    private boolean readSigned(char[] chars, int start, int end, char decimalMark) {
         text = chars;
         from = start;
         to = end;
@@ -105,7 +119,7 @@ final class NumberText {
 
     /** Whether the engine reads it as it stands, apart from its decimal mark and its exponent. */
     boolean isPlain() {
-        return grouping == 0 && !unusualSign;
+        return grouping == 0 && !unusualSign && !ledgerSign;
     }
 
     boolean fitsLong() {
@@ -134,7 +148,7 @@ final class NumberText {
 
     /** With a decimal point, an ordinary minus and no grouping. */
     String plain() {
-        StringBuilder plain = new StringBuilder(to - from);
+        StringBuilder plain = new StringBuilder(ledgerSign ? "-" : "");
         for (int i = from; i < to; i++) {
             char character = text[i];
             if (character != grouping) {

@@ -101,13 +101,14 @@ public final class Typing {
     }
 
     private boolean holdsNumbers(Profile profile) {
-        if (!profile.holdsNumbers() || profile.spelling.decimalMark().isPresent()) {
-            return profile.holdsNumbers();
-        }
+        if (!profile.holdsNumbers()) {
+return false;
+}
+boolean told = profile.spelling.decimalMark().isPresent();
         boolean comma = mark(profile) == ',';
         NumberRange range = range(profile);
-        boolean mayBeCodes = range.looselyGrouped && !range.fraction && !(comma && (profile.proven & COMMA) != 0);
-        return !mayBeCodes && !(comma && profile.marks == Profile.Marks.POINT_ONLY);
+        boolean mayBeCodes = !range.fraction && (range.ledgerSigns || range.looselyGrouped && !told && !(comma && (profile.proven & COMMA) != 0));
+        return !mayBeCodes && !(comma && !told && profile.marks == Profile.Marks.POINT_ONLY);
     }
 
     private NumberRange range(Profile profile) {

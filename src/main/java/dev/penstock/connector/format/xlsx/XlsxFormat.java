@@ -56,7 +56,7 @@ public final class XlsxFormat implements FileFormat {
     public FileSet read(FileStore store, List<String> paths, Map<String, Object> given, Work work) {
         FileOptions options = new FileOptions("read_xlsx", given, OPTIONS);
         SheetRows.Area area = SheetRows.Area.of(options);
-        return MatchedFiles.find(this, store, paths, options, work, files -> {
+        return MatchedFiles.find(extensions(), store, paths, options, work, files -> {
             TableOptions table = TableOptions.of(options, true, work);
             // One at a time, since each open workbook holds all its distinct texts in memory.
             List<Workbook> surveyed = Parallel.map(files, work, file -> LocalFile.of(store, file, work)).stream()

@@ -44,6 +44,8 @@ class CsvValuesTest extends FormatTest {
             , | 1e300 / NaN / -inf | DOUBLE | 1e+300 / nan / -inf
             , | 9007199254740993 / NaN | VARCHAR | 9007199254740993 / NaN
             , | 1,234.5 / 1,234 | DECIMAL(18,1) | 1234.5 / 1234.0
+            , | (1,234.50) / 7.25- / 3 | DECIMAL(18,2) | -1234.50 / -7.25 / 3.00
+            , | (1) / 2- | VARCHAR | (1) / 2-
             , | 1,234,567 / 12 | BIGINT | 1234567 / 12
             , | 1.234 / 2.500 | DECIMAL(18,3) | 1.234 / 2.500
             , | 1,2 / 3,4 | VARCHAR | 1,2 / 3,4
