@@ -122,6 +122,8 @@ final class DeltaSource implements Source {
     }
 
     private String deletions(List<DataFile> files) {
-        return parquet.deletedRows(files.size(), file -> table.deletedRows(files.get(file).deletions().orElseThrow()));
+        return parquet.deletedRows(
+                files.size(),
+                file -> table.deletedRows(files.get(file).deletions().orElseThrow()));
     }
 }

@@ -161,8 +161,8 @@ final class DeltaTarget implements Target {
         private long add(Relation rows) {
             Path folder = work.scratch().resolve(work.uniqueName("delta"));
             long count = 0;
-            for (ParquetWriter.Written file : ParquetWriter.write(
-                    work, Casts.conform(rows, columns).sql(), folder, List.of())) {
+            for (ParquetWriter.Written file :
+                    ParquetWriter.write(work, Casts.conform(rows, columns).sql(), folder, List.of())) {
                 work.cancellation().check();
                 String name = "part-" + UUID.randomUUID() + ".parquet";
                 uploaded.add(name);

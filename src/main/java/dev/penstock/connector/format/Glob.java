@@ -48,6 +48,9 @@ final class Glob {
     }
 
     private static PenstockException missing(FileStore store, String path) {
+        if (!StorePaths.isLocal(store)) {
+            return StorePaths.missing(path);
+        }
         List<String> near = store.list(StorePaths.parent(path)).stream()
                 .limit(1000)
                 .map(StoredFile::path)

@@ -1,6 +1,7 @@
 package dev.penstock.connector.format;
 
 import com.google.common.base.Throwables;
+import com.google.common.io.ByteStreams;
 import dev.penstock.connector.format.values.Place;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.FileStore;
@@ -27,6 +28,7 @@ import org.apache.commons.io.input.BOMInputStream;
 /** A stored file where it can be read, gzipped or not. */
 public record LocalFile(StoredFile stored, Path path, boolean gzipped) {
     private static final byte[] GZIP_MAGIC = {0x1f, (byte) 0x8b};
+    private static final long MOST_GROWTH = 50;
     private static final int BUFFER_BYTES = 1 << 14;
 
     /** Text, with the encoding that it turned out to have. */
@@ -86,8 +88,13 @@ public record LocalFile(StoredFile stored, Path path, boolean gzipped) {
             return path;
         }
         Path copy = work.scratch().resolve(work.uniqueName("unzipped"));
+        long limit = MOST_GROWTH * Math.max(stored.size(), 1 << 20);
         try (InputStream in = open()) {
-            Files.copy(in, copy);
+            if (Files.copy(ByteStreams.limit(in, limit), copy) == limit) {
+                throw new PenstockException(
+                        ErrorCode.TOO_LARGE,
+                        name() + " unzips to more than " + MOST_GROWTH + " times its size. Store it unzipped.");
+            }
             return copy;
         } catch (IOException e) {
             throw unreadable(e);

@@ -33,8 +33,8 @@ class FilesThroughRestTest {
     /** Models by name. In their text {@code @} starts a directive, and {@code in://} stands for the connection. */
     private void deploy(TestClient client, Map<String, String> models) {
         Map<String, String> files = new HashMap<>();
-        models.forEach((name, sql) ->
-                files.put("models/" + name + ".sql", sql.replaceAll("(?m)^@", "-- @").replace("in://", connection + "://")));
+        models.forEach((name, sql) -> files.put(
+                "models/" + name + ".sql", sql.replaceAll("(?m)^@", "-- @").replace("in://", connection + "://")));
         client.deploy(project, files);
     }
 
@@ -55,7 +55,11 @@ class FilesThroughRestTest {
     @Test
     void eachNewFileOfAFolderIsLoadedOnce() throws IOException {
         server.connect(connection, "file", Map.of("root", root.toString()), project);
-        deploy(server, Map.of("sales", "@kind: append\n@new_files_only: true\nselect * from read_csv('in://sales/*.csv', nullstr := ['-', ''], types := {'id': 'int'})"));
+        deploy(
+                server,
+                Map.of(
+                        "sales",
+                        "@kind: append\n@new_files_only: true\nselect * from read_csv('in://sales/*.csv', nullstr := ['-', ''], types := {'id': 'int'})"));
         write("1.csv", "id,amount\n1,2\n");
         run(server);
         write("2.csv", "amount;id;note\n2,5;2;x\n-;3;y\n");
@@ -64,14 +68,22 @@ class FilesThroughRestTest {
         run(server);
         run(server);
 
-        assertThat(query(server, "select id, amount::text, note from sales order by id")).isEqualTo("[[1, 7.0, null], [2, 2.5, x], [3, null, y]]");
+        assertThat(query(server, "select id, amount::text, note from sales order by id"))
+                .isEqualTo("[[1, 7.0, null], [2, 2.5, x], [3, null, y]]");
     }
 
     @Test
     void aQueryCannotLeaveTheRoot() {
-        server.connect(connection, "file", Map.of("root", Folders.create(root.resolve("inner")).toString()), project);
+        server.connect(
+                connection,
+                "file",
+                Map.of("root", Folders.create(root.resolve("inner")).toString()),
+                project);
         deploy(server, Map.of("a", "select 1 as id"));
-        assertThat(server.post("projects/" + project + "/query", Map.of("sql", "from read_csv('" + connection + "://../a.csv')")).problem(403, "forbidden"))
+        assertThat(server.post(
+                                "projects/" + project + "/query",
+                                Map.of("sql", "from read_csv('" + connection + "://../a.csv')"))
+                        .problem(403, "forbidden"))
                 .contains("outside");
     }
 
@@ -79,10 +91,14 @@ class FilesThroughRestTest {
     @CsvSource({"parquet,read_parquet", "csv,read_csv", "jsonl,read_json", "delta,delta_scan"})
     void aMergeUnderAPathIsReadDownstreamAndByItsFunction(String format, String function) throws IOException {
         server.connect(connection, "file", Map.of("root", root.toString()), project);
-        deploy(server, Map.of(
-                "out", "@kind: merge\n@unique_key: id\n@incremental: version\n@target: in://out\n@format: " + format
-                        + "\nselect *, [id] as ids, interval 1 day as lasts from read_csv('in://sales/now.csv')",
-                "total", "select sum(amount) as amount from out"));
+        deploy(
+                server,
+                Map.of(
+                        "out",
+                        "@kind: merge\n@unique_key: id\n@incremental: version\n@target: in://out\n@format: " + format
+                                + "\nselect *, [id] as ids, interval 1 day as lasts from read_csv('in://sales/now.csv')",
+                        "total",
+                        "select sum(amount) as amount from out"));
         write("now.csv", "id,version,amount\n1,1,10\n2,1,20\n");
         run(server);
         write("now.csv", "id,version,amount,note\n2,2,25.5,x\n3,2,30,y\n");
@@ -90,13 +106,18 @@ class FilesThroughRestTest {
 
         assertThat(run(server).findValuesAsString("status")).containsOnly("skipped");
         assertThat(query(server, "select amount::text from total")).isEqualTo("[[65.5]]");
-        assertThat(query(server, "select id, note from " + function + "('in://out') order by id")).isEqualTo("[[1, null], [2, x], [3, y]]");
+        assertThat(query(server, "select id, note from " + function + "('in://out') order by id"))
+                .isEqualTo("[[1, null], [2, x], [3, y]]");
     }
 
     @Test
     void aFailedCheckLeavesTheFileAsItWas() throws IOException {
         server.connect(connection, "file", Map.of("root", root.toString()), project);
-        deploy(server, Map.of("out", "@target: in://export/ids.csv\n@constraint: id > 0\nfrom read_csv('in://sales/now.csv')"));
+        deploy(
+                server,
+                Map.of(
+                        "out",
+                        "@target: in://export/ids.csv\n@constraint: id > 0\nfrom read_csv('in://sales/now.csv')"));
         write("now.csv", "id\n1\n");
         run(server);
         write("now.csv", "id\n-1\n");
@@ -110,12 +131,18 @@ class FilesThroughRestTest {
         Map<String, String> lake = TestS3.newRoot();
         Map<String, String> environment = TestServer.environment(TestPostgres.newDatabase());
         environment.putAll(Map.of(
-                "PENSTOCK_LAKE", lake.get("root"),
-                "PENSTOCK_LAKE_ENDPOINT", TestS3.ENDPOINT,
-                "PENSTOCK_LAKE_REGION", "eu-west-1",
-                "PENSTOCK_LAKE_PATH_STYLE", "true",
-                "PENSTOCK_LAKE_ACCESS_KEY_ID", TestS3.ACCESS_KEY,
-                "PENSTOCK_LAKE_SECRET_ACCESS_KEY", TestS3.SECRET_KEY));
+                "PENSTOCK_LAKE",
+                lake.get("root"),
+                "PENSTOCK_LAKE_ENDPOINT",
+                TestS3.ENDPOINT,
+                "PENSTOCK_LAKE_REGION",
+                "eu-west-1",
+                "PENSTOCK_LAKE_PATH_STYLE",
+                "true",
+                "PENSTOCK_LAKE_ACCESS_KEY_ID",
+                TestS3.ACCESS_KEY,
+                "PENSTOCK_LAKE_SECRET_ACCESS_KEY",
+                TestS3.SECRET_KEY));
         Map<String, String> bucket = TestS3.newRoot();
         bucket.put("AWS_ACCESS_KEY_ID", bucket.remove("access_key_id"));
         bucket.put("aws_secret_access_key", bucket.remove("secret_access_key"));
@@ -124,16 +151,24 @@ class FilesThroughRestTest {
             own.connect(connection, "s3", bucket, project);
             own.post("connections/" + connection + "/test").ok();
             for (String range : List.of("0, 10", "10, 20")) {
-                deploy(own, Map.of("events", "@kind: append\n@target: in://events\n@format: delta\nselect range as id from range(" + range + ")"));
+                deploy(
+                        own,
+                        Map.of(
+                                "events",
+                                "@kind: append\n@target: in://events\n@format: delta\nselect range as id from range("
+                                        + range + ")"));
                 run(own);
             }
             deploy(own, Map.of("late", "@kind: merge\n@unique_key: id\nfrom delta_scan('in://events') where id >= 15"));
 
             JsonNode source = run(own).path(0).path("report").path("sources").path(0);
-            assertThat(source.path("files_pruned").asInt()).as(source.toString()).isEqualTo(1);
+            assertThat(source.path("files_pruned").asInt())
+                    .as(source.toString())
+                    .isEqualTo(1);
             assertThat(run(own).path(0).path("status").asString()).isEqualTo("skipped");
             assertThat(query(own, "select sum(id)::int from late")).isEqualTo("[[85]]");
-            assertThat(query(own, "select max(id) from delta_scan('in://events', version := 0)")).isEqualTo("[[9]]");
+            assertThat(query(own, "select max(id) from delta_scan('in://events', version := 0)"))
+                    .isEqualTo("[[9]]");
             assertThat(store.list("")).extracting(StoredFile::path).anyMatch(path -> path.endsWith(".parquet"));
         }
     }

@@ -27,12 +27,17 @@ class DataFileModelTest {
 
         server.deploy(project, Map.of("models/raw/zips.csv", "zip,amount\n00732,\n"));
         assertThat(step().path("status").asString()).isEqualTo("succeeded");
-        assertThat(server.query(project, "select zip, amount from raw.zips")).containsExactly(Arrays.asList("00732", null));
+        assertThat(server.query(project, "select zip, amount from raw.zips"))
+                .containsExactly(Arrays.asList("00732", null));
     }
 
     @Test
     void jsonKeepsEveryDigitInTheLake() {
-        server.deploy(project, Map.of("models/a.jsonl", "{\"id\": 9007199254740993, \"amt\": 12345678901234.123456789, \"in\": {\"no\": []}}"));
+        server.deploy(
+                project,
+                Map.of(
+                        "models/a.jsonl",
+                        "{\"id\": 9007199254740993, \"amt\": 12345678901234.123456789, \"in\": {\"no\": []}}"));
         assertThat(step().path("status").asString()).isEqualTo("succeeded");
         assertThat(server.query(project, "select id::text, amt::text from a"))
                 .containsExactly(List.of("9007199254740993", "12345678901234.123456789"));
@@ -55,7 +60,9 @@ class DataFileModelTest {
 
     @Test
     void anUnknownOptionIsRefusedAtDeploy() {
-        TestClient.Reply reply = server.put("projects/" + project, Map.of("files", Map.of("models/a.csv", "a\n1\n", "models/a.yaml", "config: {delimit: ';'}")));
+        TestClient.Reply reply = server.put(
+                "projects/" + project,
+                Map.of("files", Map.of("models/a.csv", "a\n1\n", "models/a.yaml", "config: {delimit: ';'}")));
         assertThat(reply.status()).isEqualTo(422);
         assertThat(reply.text()).contains("Did you mean delim?");
     }

@@ -37,7 +37,7 @@ record CsvFile(LocalFile file, Dialect dialect, Survey survey, Quirks quirks) im
     }
 
     private static Part read(CsvRows rows, Survey survey, Work work) {
-        return new Part(survey.read(rows, false, work),  rows.quirks());
+        return new Part(survey.read(rows, false, work), rows.quirks());
     }
 
     /**

@@ -31,8 +31,7 @@ final class CsvRows extends AbstractBaseCsvCallbackHandler<Row> implements RowRe
         this.dialect = dialect;
         this.text = text;
         this.row = new Row(file.name(), "line");
-        CsvReader<Row> reader = dialect.parser()
-                .build(this, dialect.unescaped(quirks.watch(text)));
+        CsvReader<Row> reader = dialect.parser().build(this, dialect.unescaped(quirks.watch(text)));
         try {
             reader.skipLines((int) Math.min(skip, Integer.MAX_VALUE));
         } catch (CsvParseException | UncheckedIOException e) {
@@ -57,10 +56,10 @@ final class CsvRows extends AbstractBaseCsvCallbackHandler<Row> implements RowRe
     public @Nullable Row next() {
         try {
             if (rows.hasNext()) {
-return rows.next();
-}
-quirks.ended();
-return null;
+                return rows.next();
+            }
+            quirks.ended();
+            return null;
         } catch (UncheckedIOException e) {
             throw file.unreadable(e, dialect.charset());
         } catch (CsvParseException e) {

@@ -157,7 +157,9 @@ record Dialect(
         String mark = Pattern.quote(String.valueOf(quote));
         String bare = sample.replaceAll(mark + "[^" + mark + "]*+(.|$)", "\0");
         return bare.contains(separator + " ")
-                && !Pattern.compile(Pattern.quote(separator) + "[^ \r\n\0]").matcher(bare).find();
+                && !Pattern.compile(Pattern.quote(separator) + "[^ \r\n\0]")
+                        .matcher(bare)
+                        .find();
     }
 
     private List<CsvRecord> rows(String sample, String candidate) {
@@ -181,7 +183,8 @@ record Dialect(
                 .commentStrategy(comment.isPresent() ? CommentStrategy.SKIP : CommentStrategy.NONE)
                 .commentCharacter(comment.orElse('\ufffe'))
                 .trimWhitespacesAroundQuotes(spaced)
-                .skipEmptyLines(false).allowUnclosedQuote(false)
+                .skipEmptyLines(false)
+                .allowUnclosedQuote(false)
                 .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .missingFieldStrategy(FieldMismatchStrategy.IGNORE);
     }

@@ -11,7 +11,7 @@ final class Quirks {
     boolean strayQuotes;
     /** The first line of the first row that runs over several. */
     long firstLongRow = Long.MAX_VALUE;
-    
+
     /** Line ends that end a row, and so are in no quoted value. */
     private long rowEnds;
 

@@ -85,9 +85,10 @@ final class JsonContents implements Contents {
         return contents;
     }
 
-    static FileSet find( FileStore store, List<String> paths, Map<String, Object> given, Work work) {
+    static FileSet find(FileStore store, List<String> paths, Map<String, Object> given, Work work) {
         FileOptions options = new FileOptions("read_json", given, OPTIONS);
-        return MatchedFiles.find(Set.of("json", "jsonl", "ndjson"),
+        return MatchedFiles.find(
+                Set.of("json", "jsonl", "ndjson"),
                 store,
                 paths,
                 options,

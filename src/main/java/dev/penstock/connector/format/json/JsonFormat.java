@@ -33,7 +33,7 @@ public final class JsonFormat implements FileFormat {
 
     @Override
     public FileSet read(FileStore store, List<String> paths, Map<String, Object> given, Work work) {
-        return JsonContents.find( store, paths, given, work);
+        return JsonContents.find(store, paths, given, work);
     }
 
     @Override

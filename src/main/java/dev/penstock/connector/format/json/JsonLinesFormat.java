@@ -32,7 +32,7 @@ public final class JsonLinesFormat implements FileFormat {
 
     @Override
     public FileSet read(FileStore store, List<String> paths, Map<String, Object> given, Work work) {
-        return JsonContents.find( store, paths, given, work);
+        return JsonContents.find(store, paths, given, work);
     }
 
     @Override

@@ -25,8 +25,7 @@ final class ParquetEncoding implements Encoding {
 
     @Override
     public long write(Relation rows, Path file, Work work) {
-        return ParquetWriter.writeOne(work, rows.sql(), file, List.of())
-                .rows();
+        return ParquetWriter.writeOne(work, rows.sql(), file, List.of()).rows();
     }
 
     @Override

@@ -44,7 +44,8 @@ public final class ParquetFiles {
     /** Of a remote file larger than this only the footer is fetched, until a scan needs its rows. */
     private static final int TAIL_BYTES = 1 << 18;
 
-    private static final List<Column> POSITION = List.of(new Column("file", Scalar.BIGINT), new Column("row", Scalar.BIGINT));
+    private static final List<Column> POSITION =
+            List.of(new Column("file", Scalar.BIGINT), new Column("row", Scalar.BIGINT));
     private static final int BATCH_ROWS = 1 << 16;
     private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
 
@@ -148,7 +149,7 @@ public final class ParquetFiles {
                         .collect(joining(", ")) + ")";
     }
 
-        /**
+    /**
      * Makes a temporary table of deleted positions, which can spill to disk, and gives its name. Its columns {@code file}
      * and {@code row} match a {@link #reader}'s {@code file_index} and {@code file_row_number}.
      */

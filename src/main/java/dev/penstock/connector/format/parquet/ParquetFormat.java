@@ -37,7 +37,13 @@ public final class ParquetFormat implements FileFormat {
     public FileSet read(FileStore store, List<String> paths, Map<String, Object> given, Work work) {
         FileOptions options = new FileOptions("read_parquet", given, OPTIONS);
         boolean binaryAsText = options.isOn("binary_as_string");
-        return MatchedFiles.find(extensions(), store, paths, options, work, files -> new ParquetContents(store, files, binaryAsText, work));
+        return MatchedFiles.find(
+                extensions(),
+                store,
+                paths,
+                options,
+                work,
+                files -> new ParquetContents(store, files, binaryAsText, work));
     }
 
     @Override

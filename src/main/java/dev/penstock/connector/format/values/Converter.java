@@ -84,7 +84,8 @@ public final class Converter {
             return null;
         }
         if (type == Scalar.DOUBLE || type == Scalar.FLOAT) {
-            return number.plain();
+            // A fraction has no exact form here in any case, but a long whole number must not change.
+            return number.finite && !number.fraction && !number.exponent && !keepsWhole() ? null : number.plain();
         }
         int scale = type instanceof DataType.Decimal decimal ? decimal.scale() : 0;
         if (!number.finite
@@ -93,6 +94,13 @@ public final class Converter {
         }
         BigDecimal value = number.value().setScale(scale, RoundingMode.UNNECESSARY);
         return fits(value) ? value.toPlainString() : null;
+    }
+
+    private boolean keepsWhole() {
+        BigDecimal value = number.value();
+        double nearest = type == Scalar.FLOAT ? value.floatValue() : value.doubleValue();
+        return type == Scalar.DOUBLE && number.fitsDouble()
+                || Double.isFinite(nearest) && new BigDecimal(nearest).compareTo(value) == 0;
     }
 
     private boolean fits(BigDecimal value) {

@@ -14,7 +14,7 @@ final class NumberRange {
     private static final int NARROW_PRECISION = 18;
 
     boolean fraction;
-    boolean exponent;
+    private boolean exponent;
     /** Whether thousands are set apart as the parts of an address or a telephone number are too. */
     boolean looselyGrouped;
     /** Whether a sign is written as a footnote or a range could be. */
@@ -35,7 +35,7 @@ final class NumberRange {
         unusual |= !number.isPlain();
         looselyGrouped |= number.grouping == '.' || number.grouping == ' ';
         ledgerSigns |= number.ledgerSign;
-notFinite |= !number.finite;
+        notFinite |= !number.finite;
         beyondLong = beyondLong || !number.fitsLong();
         beyondDouble = beyondDouble || !number.fitsDouble();
     }
@@ -48,13 +48,16 @@ notFinite |= !number.finite;
         unusual |= other.unusual;
         looselyGrouped |= other.looselyGrouped;
         ledgerSigns |= other.ledgerSigns;
-notFinite |= other.notFinite;
+        notFinite |= other.notFinite;
         beyondLong |= other.beyondLong;
         beyondDouble |= other.beyondDouble;
     }
 
     /** Whether the numbers, as they are written, are sure to be cast to the type unchanged. */
     boolean fits(DataType type) {
+        if (type == Scalar.DOUBLE || exponent) {
+            return type == Scalar.DOUBLE && !beyondDouble;
+        }
         if (type instanceof DataType.Decimal decimal) {
             return !notFinite && scale <= decimal.scale() && whole <= decimal.precision() - decimal.scale();
         }

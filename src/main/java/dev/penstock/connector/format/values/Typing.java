@@ -58,8 +58,7 @@ public final class Typing {
         if (!Converter.isNumber(inferred)) {
             return type.equals(inferred);
         }
-        boolean exact = range.fits(type) && !range.exponent;
-        return !range.unusual && (type == Scalar.DOUBLE || exact);
+        return !range.unusual && range.fits(type);
     }
 
     /** The mark in this file's numbers, or nothing if they have none. */
@@ -102,12 +101,13 @@ public final class Typing {
 
     private boolean holdsNumbers(Profile profile) {
         if (!profile.holdsNumbers()) {
-return false;
-}
-boolean told = profile.spelling.decimalMark().isPresent();
+            return false;
+        }
+        boolean told = profile.spelling.decimalMark().isPresent();
         boolean comma = mark(profile) == ',';
         NumberRange range = range(profile);
-        boolean mayBeCodes = !range.fraction && (range.ledgerSigns || range.looselyGrouped && !told && !(comma && (profile.proven & COMMA) != 0));
+        boolean mayBeCodes = !range.fraction
+                && (range.ledgerSigns || range.looselyGrouped && !told && !(comma && (profile.proven & COMMA) != 0));
         return !mayBeCodes && !(comma && !told && profile.marks == Profile.Marks.POINT_ONLY);
     }
 

@@ -39,9 +39,12 @@ final class CellText {
     }
 
     private final boolean from1904;
+    private final boolean decimalComma;
     private final Map<String, Format> formats = new HashMap<>();
 
-    CellText(boolean from1904) {
+    /** @param decimalComma whether numbers typed as text have one, so that the others must be spelled with one too */
+    CellText(boolean from1904, boolean decimalComma) {
+        this.decimalComma = decimalComma;
         this.from1904 = from1904;
     }
 
@@ -60,7 +63,10 @@ final class CellText {
             Optional<String> formatted = format(number, formatOf(cell.getDataFormatId(), code), code);
             text = formatted.orElseGet(
                     () -> Math.abs(number.scale()) > 40 ? number.toString() : number.toPlainString());
-            kind = formatted.isPresent() ? Row.Kind.BARE : Row.Kind.NUMBER;
+            if (formatted.isEmpty()) {
+                text = decimalComma ? text.replace('.', ',') : text;
+                kind = decimalComma ? Row.Kind.BARE : Row.Kind.NUMBER;
+            }
         }
         row.add(text.toCharArray(), 0, text.length(), kind);
     }

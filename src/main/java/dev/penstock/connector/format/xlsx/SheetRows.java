@@ -4,6 +4,7 @@ import dev.penstock.connector.format.FileOptions;
 import dev.penstock.connector.format.LocalFile;
 import dev.penstock.connector.format.table.Row;
 import dev.penstock.connector.format.table.RowReader;
+import dev.penstock.connector.format.values.Spelling;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Sql;
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 final class SheetRows implements RowReader {
     /** The workbook's distinct texts and its styles are held in memory, unlike its sheets. */
     private static final long MOST_SHARED_BYTES = 128L << 20;
+
+    private static final long MOST_SHRINKAGE = 200;
 
     private final LocalFile file;
     private final ReadableWorkbook workbook;
@@ -66,22 +69,22 @@ final class SheetRows implements RowReader {
         }
     }
 
-    private SheetRows(LocalFile file, ReadableWorkbook workbook, Area area) throws IOException {
+    private SheetRows(LocalFile file, ReadableWorkbook workbook, Area area, Spelling spelling) throws IOException {
         Sheet sheet = sheet(file, workbook, area.sheet());
         this.file = file;
         this.workbook = workbook;
         this.area = area;
         this.rows = sheet.openStream().iterator();
-        this.cells = new CellText(workbook.isDate1904());
+        this.cells = new CellText(workbook.isDate1904(), spelling.decimalMark().equals(Optional.of(',')));
         this.row = new Row(file.name() + ", sheet " + sheet.getName(), "row");
     }
 
-    static SheetRows open(LocalFile file, Path unzipped, Area area) {
+    static SheetRows open(LocalFile file, Path unzipped, Area area, Spelling spelling) {
         ReadableWorkbook workbook = null;
         try {
             checkSize(file, unzipped);
             workbook = new ReadableWorkbook(unzipped.toFile(), new ReadingOptions(true, false));
-            return new SheetRows(file, workbook, area);
+            return new SheetRows(file, workbook, area, spelling);
         } catch (IOException | RuntimeException e) {
             IOUtils.closeQuietly(workbook);
             throw e instanceof PenstockException known
@@ -97,6 +100,13 @@ final class SheetRows implements RowReader {
     private static void checkSize(LocalFile file, Path unzipped) throws IOException {
         try (ZipFile zip = new ZipFile(unzipped.toFile())) {
             for (ZipEntry entry : Collections.list(zip.entries())) {
+                if (entry.getSize() > MOST_SHARED_BYTES / 4
+                        && entry.getSize() > MOST_SHRINKAGE * entry.getCompressedSize()) {
+                    throw new PenstockException(
+                            ErrorCode.TOO_LARGE,
+                            file.name() + " unzips to more than " + MOST_SHRINKAGE
+                                    + " times its size, as no real workbook does.");
+                }
                 if (entry.getName().matches("(?i).*(strings|styles)[^/]*\\.xml")
                         && entry.getSize() > MOST_SHARED_BYTES) {
                     throw new PenstockException(

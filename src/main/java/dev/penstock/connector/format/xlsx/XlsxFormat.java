@@ -28,7 +28,8 @@ import java.util.function.Supplier;
 /** One sheet of each of some Excel workbooks. */
 @AutoService(FileFormat.class)
 public final class XlsxFormat implements FileFormat {
-    private static final Set<String> OPTIONS = TableOptions.allowing("sheet", "range");
+    private static final Set<String> OPTIONS =
+            TableOptions.allowing("sheet", "range", "decimal_separator", "thousands");
 
     private record Workbook(LocalFile file, Survey survey, Supplier<RowReader> opener) implements TableFile {
         @Override
@@ -62,7 +63,7 @@ public final class XlsxFormat implements FileFormat {
             List<Workbook> surveyed = Parallel.map(files, work, file -> LocalFile.of(store, file, work)).stream()
                     .map(file -> {
                         Path path = file.unzipped(work);
-                        Supplier<RowReader> opener = () -> SheetRows.open(file, path, area);
+                        Supplier<RowReader> opener = () -> SheetRows.open(file, path, area, table.spelling());
                         Survey survey = new Survey(Layout.find(opener, table), table, Profile.Marks.USUALLY_POINT);
                         return new Workbook(file, survey.read(opener.get(), true, work), opener);
                     })

@@ -42,7 +42,7 @@ class CsvLayoutTest extends FormatTest {
                 "\"id\",\"name\",\"amount\"\n\"1\",\"Zoë\",\"12.50\"\n\"2\",\"Bo\",\"-7.25\"\n",
                 "id, name, amount\n1, \"Zoë\", 12.50\n2, Bo, -7.25\n",
                 "id, name, amount\n1,\"Zoë\", 12.50\n2, Bo, -7.25\n",
-"id ,name ,amount \n 1 ,Zoë,12.50 \n2,Bo,-7.25\n",
+                "id ,name ,amount \n 1 ,Zoë,12.50 \n2,Bo,-7.25\n",
                 "\n\nid,name,amount\n\n1,Zoë,12.50\n   \n,,\n2,Bo,-7.25\n,,\n\n",
                 "id,name,amount,\n1,Zoë,12.50,\n2,Bo,-7.25,\n",
                 "id,name,amount\n1,Zoë,12.50,\n2,Bo,-7.25,\n",

@@ -132,7 +132,9 @@ class CsvValuesTest extends FormatTest {
         "'decimal(5,2)',1.234",
         "date,2024-01-01 10:00:00",
         "timestamp,2024-01-01T10:00:00Z",
-        "double,n/a"
+        "double,n/a",
+        "double,9007199254740993",
+        "float,16777217"
     })
     void aDeclaredTypeNeverRounds(String type, String value) {
         assertThatThrownBy(() -> rows(column(",", value, "types", Map.of("v", type), "header", true)))

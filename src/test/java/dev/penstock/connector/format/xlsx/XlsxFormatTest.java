@@ -78,7 +78,21 @@ class XlsxFormatTest extends FormatTest {
     }
 
     @Test
+    void numbersTypedAsTextJoinTheOthers() throws IOException {
+        write("a.xlsx", workbook(workbook -> {
+            Worksheet sheet = workbook.newWorksheet("S");
+            sheet.value(0, 0, "amount");
+            sheet.value(1, 0, 1.125);
+            sheet.value(2, 0, "2,5");
+        }));
+        assertThat(rows(read("a.xlsx"))).containsExactly("1.125", "2,5");
+        assertThat(rows(read("a.xlsx", "decimal_separator", ","))).containsExactly("1.125", "2.500");
+    }
+
+    @Test
     void whatCannotBeReadSaysWhy() throws IOException {
+        assertThatThrownBy(read(write("z.xlsx.gz", gzip(new byte[51 << 20])))::columns)
+                .hasMessageContaining("50 times its size");
         assertThatThrownBy(read(write("a.xlsx", "a,b\n"))::columns)
                 .hasMessageContaining("a.xlsx is not an xlsx workbook");
         write("b.xlsx", workbook(workbook -> workbook.newWorksheet("S").formula(1, 0, "1+1")));
