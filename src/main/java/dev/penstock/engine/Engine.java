@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -67,6 +68,7 @@ public final class Engine implements AutoCloseable {
 
     private synchronized Instance planner() {
         if (planner == null || planner.isBroken()) {
+            Optional.ofNullable(planner).ifPresent(Instance::close);
             planner = new Instance(List.of(), newSpillFolder(), PLANNER_MEMORY, PLANNER_SETTINGS);
         }
         return planner;

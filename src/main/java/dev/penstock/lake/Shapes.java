@@ -68,6 +68,10 @@ public final class Shapes {
                 .build();
     }
 
+    static boolean sameLayout(TableMetadata one, TableMetadata other) {
+        return one.defaultSpecId() == other.defaultSpecId() && one.defaultSortOrderId() == other.defaultSortOrderId();
+    }
+
     /** A column keeps its field ID while its files stay readable under it, and otherwise starts afresh. */
     private static Schema schema(List<Column> columns, Schema earlier, AtomicInteger lastId) {
         List<NestedField> fields = new ArrayList<>();

@@ -95,7 +95,9 @@ public final class TableWrite {
             added.forEach(delta::addRows);
             touched.forEach((file, count) -> delete(file, count, deletes.orElseThrow(), delta, draft));
             commit(delta, draft, inserts.columns(), UUID.randomUUID().toString());
-        } else if (!added.isEmpty() || draft.current() != base.metadata()) {
+        } else if (!added.isEmpty()
+                || !inserts.columns().equals(base.columns())
+                || !Shapes.sameLayout(draft.current(), base.metadata())) {
             AppendFiles append = draft.table().newAppend();
             added.forEach(append::appendFile);
             commit(append, draft, inserts.columns(), UUID.randomUUID().toString());

@@ -28,10 +28,14 @@ import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A model's table or path behind a connection. Its state is in the marker that commits with its rows. */
 final class OutsideTarget implements LoadTarget {
+    /** Other runs may load the table before a dead worker's step is taken over. */
+    private static final int LOADS_REMEMBERED = 100;
+
     private final ModelStep step;
     private final Directives directives;
     private final String name;
@@ -42,7 +46,7 @@ final class OutsideTarget implements LoadTarget {
     private final Optional<Source> table;
 
     /** A marker's JSON. The report is there for a retry, should the server die between the target's commit and its own. */
-    private record Marked(LoadState state, LoadReport report) {}
+    private record Marked(LoadState state, LoadReport report, List<String> earlierLoads) {}
 
     OutsideTarget(ModelStep step) {
         this.step = step;
@@ -56,10 +60,21 @@ final class OutsideTarget implements LoadTarget {
         this.table = target.stored();
     }
 
-    /** The report of this very load, if an earlier attempt at it has committed. */
-    Optional<LoadReport> alreadyLoaded() {
-        return marked.filter(last -> marker.orElseThrow().loadId().equals(step.loadId()))
-                .map(Marked::report);
+    /** Whether an earlier attempt at this very load has committed. */
+    boolean hasThisLoad() {
+        return loads().contains(step.loadId());
+    }
+
+    /** The report of the model's last load here. */
+    LoadReport lastReport() {
+        return marked.orElseThrow().report();
+    }
+
+    private List<String> loads() {
+        return marked.stream()
+                .flatMap(last -> Stream.concat(Stream.of(marker.orElseThrow().loadId()), last.earlierLoads().stream()))
+                .limit(LOADS_REMEMBERED)
+                .toList();
     }
 
     @Override
@@ -218,7 +233,9 @@ final class OutsideTarget implements LoadTarget {
                 try (Target.Pending committing = requireNonNull(pending)) {
                     pending = null;
                     committing.commit(new Target.Marker(
-                            sequence() + 1, step.loadId(), Json.MAPPER.writeValueAsString(new Marked(state, report))));
+                            sequence() + 1,
+                            step.loadId(),
+                            Json.MAPPER.writeValueAsString(new Marked(state, report, loads()))));
                 }
                 return content();
             }

@@ -39,7 +39,7 @@ final class Pipeline {
         if (step.options().fullRefresh() || step.options().backfill()) {
             return Optional.of(step.options().backfill() ? "This is a backfill." : "A full refresh was asked for.");
         }
-        if (step.entry().isEmpty() || last.loadedAt() == null) {
+        if (last.loadedAt() == null) {
             return Optional.of("This is its first load.");
         }
         return step.entry()
@@ -61,8 +61,8 @@ final class Pipeline {
         Shaping shaping = new Shaping(step, target);
         step.continueFrom(shaping.earlier());
         tally.count(Tally.Counts.unchanged(target.rows()));
-        if (target instanceof OutsideTarget outside && outside.alreadyLoaded().isPresent()) {
-            return recover(outside, outside.alreadyLoaded().get());
+        if (target instanceof OutsideTarget outside && outside.hasThisLoad()) {
+            return recover(outside);
         }
         if (options.mode() == LoadOptions.Mode.DRY_RUN) {
             return new DryRun(step).resolve(target, shaping);
@@ -74,6 +74,12 @@ final class Pipeline {
         Optional<String> reason = reasonToRun(step, shaping.earlier(), fingerprint);
         if (reason.isEmpty()
                 || step.newFiles().filter(files -> files.count() == 0).isPresent()) {
+            if (target instanceof OutsideTarget outside
+                    && step.entry().isEmpty()
+                    && outside.state().loadedAt() != null
+                    && options.mode() == LoadOptions.Mode.RUN) {
+                return recover(outside);
+            }
             return Outcome.skipped(step, step.newFiles().isPresent() ? "No file is new or changed." : UNCHANGED);
         }
         tally.reason = reason.get();
@@ -161,7 +167,8 @@ final class Pipeline {
     }
 
     /** The target committed, and the server died before it could record that. Only the record is left to do. */
-    private PreparedLoad recover(OutsideTarget target, LoadReport report) {
+    private PreparedLoad recover(OutsideTarget target) {
+        LoadReport report = target.lastReport();
         step.session().log().info("An earlier attempt had already loaded these rows.");
         return new Outcome(
                 step,

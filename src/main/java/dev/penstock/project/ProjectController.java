@@ -11,6 +11,8 @@ import dev.penstock.web.BodyLimit;
 import dev.penstock.web.Page;
 import dev.penstock.web.Paging;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
@@ -133,6 +135,7 @@ class ProjectController {
     }
 
     @Operation(summary = "Download one file of a version")
+    @ApiResponse(responseCode = "200", content = @Content(mediaType = MediaType.APPLICATION_OCTET_STREAM_VALUE))
     @GetMapping("/{project}/versions/{version}/file")
     @Requires(Role.VIEWER)
     ResponseEntity<byte[]> file(

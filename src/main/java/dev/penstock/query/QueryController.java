@@ -8,11 +8,15 @@ import dev.penstock.web.BodyLimit;
 import dev.penstock.web.Page;
 import dev.penstock.web.Paging;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -51,6 +55,15 @@ class QueryController {
     }
 
     @Operation(summary = "Run a SELECT: its first rows as JSON, or all of them as CSV or Arrow, by the Accept header")
+    @ApiResponse(
+            responseCode = "200",
+            content = {
+                @Content(
+                        mediaType = MediaType.APPLICATION_JSON_VALUE,
+                        schema = @Schema(implementation = QueryResult.class)),
+                @Content(mediaType = CSV),
+                @Content(mediaType = ARROW)
+            })
     @PostMapping("/query")
     @BodyLimit(mebibytes = 4)
     @Requires(Role.VIEWER)

@@ -39,6 +39,16 @@ class KindsTest {
     }
 
     @Test
+    void aLoadThatChangesNoRowLetsWhatIsDownstreamBeSkipped() {
+        project.model("t.star", "@kind: merge\n@unique_key: id\nsave.row({'id': 1})")
+                .model("u.sql", "from t")
+                .load("t");
+        project.load("u");
+        project.load("t");
+        assertThat(project.load("u").reason()).isEqualTo(Pipeline.UNCHANGED);
+    }
+
+    @Test
     void aTieOrANullKeyFailsAMerge() {
         project.source("id, v", "(1, 'a'), (1, 'b')").model("t.sql", "@kind: merge\n@unique_key: id\nfrom src");
         assertThatThrownBy(() -> project.load("t")).hasMessageContaining("differing rows with the same id");

@@ -1,0 +1,73 @@
+package dev.penstock.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.spi.Cancellation;
+import dev.penstock.spi.TableName;
+import dev.penstock.spi.WorkLog;
+import dev.penstock.testing.TestPostgres;
+import dev.penstock.testing.TestProject;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OutsideTargetTest {
+    private final TestProject project = new TestProject();
+
+    @BeforeEach
+    void connect() {
+        project.server.connect(
+                project.name, "postgres", TestPostgres.newDatabase().properties(), project.name);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void aLoadThatTheTargetCommittedIsNotRepeatedByItsRetry(int loadsInBetween) {
+        project.model("t.sql", "@kind: append\n@target: " + project.name + ".public.t\nselect random() r");
+        attempt("the step", false);
+        IntStream.range(0, loadsInBetween).forEach(i -> project.load("t"));
+        assertThat(attempt("the step", true).rowsInserted()).isEqualTo(1);
+        assertThat(project.rows("select count(*) from t")).isEqualTo("[[" + (1 + loadsInBetween) + "]]");
+    }
+
+    @Test
+    void anotherRunFindsUnchangedRowsThatWereNeverRecorded() {
+        project.model("t.sql", "@kind: append\n@target: " + project.name + ".public.t\nselect 1 n");
+        attempt("the step", false);
+        project.load("t");
+        assertThat(project.rows("from t")).isEqualTo("[[1]]");
+    }
+
+    @Test
+    void aSandboxAndADryRunLeaveTheTargetAlone() {
+        project.model(
+                        "t.sql",
+                        "@kind: merge\n@unique_key: id\n@target: " + project.name + ".public.t\nselect 1 id, 'a' v")
+                .load("t");
+        project.model(
+                "t.sql",
+                "@kind: merge\n@unique_key: id\n@target: " + project.name
+                        + ".public.t\n@audit: row_count = 2\nfrom (values (1, 'b', 0), (2, 'c', 0)) t(id, v, extra)");
+        LoadReport.Difference difference = project.load("t", plain -> LoadOptions.of(LoadOptions.Mode.SANDBOX))
+                .difference();
+        assertThat(List.of(difference.rowsAdded(), difference.rowsChanged())).containsExactly(1L, 1L);
+        assertThat(project.load("t", plain -> LoadOptions.of(LoadOptions.Mode.DRY_RUN))
+                        .statements())
+                .singleElement()
+                .asString()
+                .contains("ALTER TABLE", "extra");
+        assertThat(project.rows("from t")).isEqualTo("[[1, a]]");
+    }
+
+    /** With {@code recorded} false, the target commits and Penstock's own transaction does not, as when a worker dies between them. */
+    private LoadReport attempt(String loadId, boolean recorded) {
+        try (Workspace workspace = project.open(UnaryOperator.identity());
+                PreparedLoad load = workspace.prepare(TableName.parse("t"), loadId, new Cancellation(), WorkLog.NONE)) {
+            return project.commit(load, recorded);
+        }
+    }
+}
