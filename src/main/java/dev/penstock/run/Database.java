@@ -1,5 +1,8 @@
 package dev.penstock.run;
 
+import com.google.common.base.Stopwatch;
+import java.time.temporal.ChronoUnit;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
@@ -83,10 +86,10 @@ public class Database {
         });
     }
 
-    /** Waits for the database, and says whether it has been up for less than the given time. */
-    boolean restartedWithin(Duration time) {
+    /** Waits for the database, and says whether it has started since the stopwatch did. */
+ boolean restartedSince(Stopwatch time) {
         return patiently(() -> sql("select pg_postmaster_start_time() > clock_timestamp() - ?::interval")
-                .param(time.toString())
+                .param(time.elapsed().truncatedTo(ChronoUnit.MILLIS).toString())
                 .query(Boolean.class)
                 .single());
     }

@@ -25,7 +25,9 @@ import org.springframework.stereotype.Component;
 class StepRunner {
     private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
 
-    private final Database database;
+    private static final int MOST_EXCUSES = 10;
+
+private final Database database;
     private final StepStore steps;
     private final StepLocks locks;
     private final RunSettings settings;
@@ -62,7 +64,7 @@ class StepRunner {
 
     private StepEnd attempts(RunContext context, Workspace workspace, Model model, StepLog log) {
         int allowed = model.directives().retries().orElse(settings.retries());
-        int retries = 0;
+        int retries = 0; int excuses = 0;
         Duration pause = Duration.ZERO;
         while (true) {
             Stopwatch time = Stopwatch.createStarted();
@@ -77,7 +79,7 @@ class StepRunner {
                 }
                 boolean passing = failure.code().isPassing();
                 // Penstock's own database going away is no fault of the step's, and costs it no retry.
-                boolean excused = passing && database.restartedWithin(time.elapsed());
+                boolean excused = passing && (database.restartedSince(time) || (isOwnOutage(thrown) && excuses++ < MOST_EXCUSES));
                 if (!excused && (!passing || retries++ >= allowed)) {
                     return fail(context, model, log, failure);
                 }
@@ -157,12 +159,12 @@ class StepRunner {
         return end;
     }
 
-    private static PenstockException explain(Throwable thrown) {
-        PenstockException failure = PenstockException.from(thrown);
-        return failure.code() == ErrorCode.INTERNAL && Database.isOutage(thrown)
+    /** A connector reports its own database's outage as a {@link PenstockException}, so a bare one is Penstock's. */
+private static boolean isOwnOutage(Throwable thrown) { return PenstockException.from(thrown).code() == ErrorCode.INTERNAL && Database.isOutage(thrown); }
+
+private static PenstockException explain(Throwable thrown) { return isOwnOutage(thrown)
                 ? new PenstockException(ErrorCode.UNAVAILABLE, "The connection to Penstock's database broke.", thrown)
-                : failure;
-    }
+                : PenstockException.from(thrown); }
 
     /** Doubles each time, with up to a quarter more so that steps that failed together do not return together. */
     private Duration backoff(int retry) {

@@ -114,12 +114,12 @@ class StepStore {
                             select run_id, model from step
                             where run_id = (select run_id from lease) and model = :model and status = 'running'
                             for no key update skip locked)
+                        returning set_config('synchronous_commit', 'off', true)
                         """)
                 .param("token", lease.token())
                 .param("model", progress.model().toString())
                 .param("phase", progress.phase())
-                .param("rows", progress.rows())
-                .update();
+                .param("rows", progress.rows()).query().listOfRows();
     }
 
     /** Records the version that an unattended run turned out to use. */
