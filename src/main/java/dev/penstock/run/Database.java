@@ -1,10 +1,8 @@
 package dev.penstock.run;
 
-import com.google.common.base.Stopwatch;
-import java.time.temporal.ChronoUnit;
-
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import jakarta.annotation.PreDestroy;
@@ -17,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -87,7 +86,7 @@ public class Database {
     }
 
     /** Waits for the database, and says whether it has started since the stopwatch did. */
- boolean restartedSince(Stopwatch time) {
+    boolean restartedSince(Stopwatch time) {
         return patiently(() -> sql("select pg_postmaster_start_time() > clock_timestamp() - ?::interval")
                 .param(time.elapsed().truncatedTo(ChronoUnit.MILLIS).toString())
                 .query(Boolean.class)

@@ -12,6 +12,8 @@ import dev.penstock.spi.WorkLog.Level;
 import dev.penstock.web.Page;
 import dev.penstock.web.Paging;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.io.IOException;
 import java.util.List;
@@ -58,6 +60,9 @@ class LogController {
     }
 
     @Operation(summary = "Read a run's log as text, or follow it with Accept: text/event-stream")
+    @ApiResponse(
+            responseCode = "200",
+            content = {@Content(mediaType = "text/plain"), @Content(mediaType = "text/event-stream")})
     @GetMapping("/api/v1/runs/{id}/logs")
     @Requires(scope = Requires.Scope.ANY_PROJECT)
     ResponseEntity<ResponseBodyEmitter> read(

@@ -2,6 +2,7 @@ package dev.penstock.run;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.penstock.load.LoadOptions.Interval;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +18,10 @@ public record Origin(
         @Nullable Instant intervalStart,
         @Nullable Instant intervalEnd,
 
-        @JsonSerialize(using = ToStringSerializer.class) @Nullable
+        @Schema(type = "string") @JsonSerialize(using = ToStringSerializer.class) @Nullable
         Long backfill,
 
-        @JsonSerialize(using = ToStringSerializer.class) @Nullable
+        @Schema(type = "string") @JsonSerialize(using = ToStringSerializer.class) @Nullable
         Long retryOf) {
 
     public enum Trigger {

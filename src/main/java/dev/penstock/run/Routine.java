@@ -68,7 +68,9 @@ public final class Routine implements SmartLifecycle {
             failing = false;
         } catch (RuntimeException | Error e) {
             if (running && !failing) {
-                String cause = Database.isOutage(e) ? Throwables.getRootCause(e).toString() : Throwables.getStackTraceAsString(e);
+                String cause = Database.isOutage(e)
+                        ? Throwables.getRootCause(e).toString()
+                        : Throwables.getStackTraceAsString(e);
                 LOG.warn("The {} routine failed, and keeps trying: {}", name, new Redactor().redact(cause));
             }
             failing = true;

@@ -3,6 +3,7 @@ package dev.penstock.run;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.penstock.spi.Json;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -20,7 +21,9 @@ import tools.jackson.databind.ser.std.ToStringSerializer;
  * @param error the cause of a failure: the first failed step's, or the run's own
  */
 public record Run(
-        @JsonSerialize(using = ToStringSerializer.class) long id,
+        @Schema(type = "string") @JsonSerialize(using = ToStringSerializer.class)
+        long id,
+
         String project,
         Status status,
         int version,

@@ -39,6 +39,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 @Tag(name = "Runs")
 class RunController {
+    private static final int STEPS_A_PAGE = 2000;
     private static final StartRun PLAIN = new StartRun(null, false, null, null, false, null, null, null);
 
     private final Runs runs;
@@ -162,6 +163,22 @@ class RunController {
         RunHistory.Filter filter =
                 new RunHistory.Filter(names, listing.status(), listing.schedule(), listing.backfill());
         Page<Run> page = paging.page(history.list(filter, paging.before(), paging.fetch()), Run::id);
-        return new Page<>(history.details(page.items(), !Boolean.FALSE.equals(listing.steps())), page.next());
+        boolean withSteps = !Boolean.FALSE.equals(listing.steps());
+        Page<Run> shown = withSteps ? withinStepLimit(page) : page;
+        return new Page<>(history.details(shown.items(), withSteps), shown.next());
+    }
+
+    /** A hundred runs of a large project would otherwise make a reply of hundreds of megabytes. */
+    private static Page<Run> withinStepLimit(Page<Run> page) {
+        List<Run> all = page.items();
+        int steps = 0;
+        for (int count = 1; count < all.size(); count++) {
+            steps += all.get(count - 1).models().size();
+            if (steps >= STEPS_A_PAGE) {
+                return new Page<>(
+                        all.subList(0, count), Long.toString(all.get(count - 1).id()));
+            }
+        }
+        return page;
     }
 }

@@ -175,7 +175,8 @@ class RunExecutor {
         if (lease.resumed()) {
             return "Resumed, since the worker that had this run stopped.";
         }
-        return "Started by " + origin.startedBy() + ": version " + version.number() + " of " + version.project() + ", "
+        return "Started by " + origin.startedBy() + ", with version " + version.number() + " of " + version.project()
+                + ", "
                 + models + (models == 1 ? " model" : " models")
                 + (origin.intervalEnd() == null
                         ? "."

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.penstock.load.LoadReport;
 import dev.penstock.spi.Json;
 import dev.penstock.spi.Location;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -33,7 +34,9 @@ public record Step(
         @Nullable Instant startedAt,
         @Nullable Instant endedAt,
         @JsonProperty("has_failing_rows") boolean hasFailingRows,
-        @JsonRawValue @Nullable String report) {
+
+        @Schema(implementation = LoadReport.class) @JsonRawValue @Nullable
+        String report) {
 
     static final String COLUMNS = """
             run_id, model, status, failure, waiting_for, phase, rows_so_far, attempts, takeovers, started_at, ended_at,

@@ -27,7 +27,7 @@ class StepRunner {
 
     private static final int MOST_EXCUSES = 10;
 
-private final Database database;
+    private final Database database;
     private final StepStore steps;
     private final StepLocks locks;
     private final RunSettings settings;
@@ -64,7 +64,8 @@ private final Database database;
 
     private StepEnd attempts(RunContext context, Workspace workspace, Model model, StepLog log) {
         int allowed = model.directives().retries().orElse(settings.retries());
-        int retries = 0; int excuses = 0;
+        int retries = 0;
+        int excuses = 0;
         Duration pause = Duration.ZERO;
         while (true) {
             Stopwatch time = Stopwatch.createStarted();
@@ -79,8 +80,13 @@ private final Database database;
                 }
                 boolean passing = failure.code().isPassing();
                 // Penstock's own database going away is no fault of the step's, and costs it no retry.
-                boolean excused = passing && (database.restartedSince(time) || (isOwnOutage(thrown) && excuses++ < MOST_EXCUSES));
-                if (!excused && (!passing || retries++ >= allowed)) {
+                boolean excused =
+                        passing && (database.restartedSince(time) || (isOwnOutage(thrown) && excuses++ < MOST_EXCUSES));
+                // Only its author knows whether a script's own failure can pass, and says so by asking for retries.
+                boolean worthRetrying = passing
+                        || (failure.code() == ErrorCode.SCRIPT_FAILED
+                                && model.directives().retries().isPresent());
+                if (!excused && (!worthRetrying || retries++ >= allowed)) {
                     return fail(context, model, log, failure);
                 }
                 pause = backoff(excused ? 1 : retries);
@@ -160,11 +166,15 @@ private final Database database;
     }
 
     /** A connector reports its own database's outage as a {@link PenstockException}, so a bare one is Penstock's. */
-private static boolean isOwnOutage(Throwable thrown) { return PenstockException.from(thrown).code() == ErrorCode.INTERNAL && Database.isOutage(thrown); }
+    private static boolean isOwnOutage(Throwable thrown) {
+        return PenstockException.from(thrown).code() == ErrorCode.INTERNAL && Database.isOutage(thrown);
+    }
 
-private static PenstockException explain(Throwable thrown) { return isOwnOutage(thrown)
+    private static PenstockException explain(Throwable thrown) {
+        return isOwnOutage(thrown)
                 ? new PenstockException(ErrorCode.UNAVAILABLE, "The connection to Penstock's database broke.", thrown)
-                : PenstockException.from(thrown); }
+                : PenstockException.from(thrown);
+    }
 
     /** Doubles each time, with up to a quarter more so that steps that failed together do not return together. */
     private Duration backoff(int retry) {

@@ -119,7 +119,9 @@ class StepStore {
                 .param("token", lease.token())
                 .param("model", progress.model().toString())
                 .param("phase", progress.phase())
-                .param("rows", progress.rows()).query().listOfRows();
+                .param("rows", progress.rows())
+                .query()
+                .listOfRows();
     }
 
     /** Records the version that an unattended run turned out to use. */

@@ -2,6 +2,7 @@ package dev.penstock.schedule;
 
 import dev.penstock.run.Database;
 import dev.penstock.run.Status;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -10,7 +11,9 @@ import tools.jackson.databind.ser.std.ToStringSerializer;
 
 /** A range of a schedule's intervals, one run each. An interval whose run was retried counts by its retry. */
 public record Backfill(
-        @JsonSerialize(using = ToStringSerializer.class) long id,
+        @Schema(type = "string") @JsonSerialize(using = ToStringSerializer.class)
+        long id,
+
         String project,
         String schedule,
         Status status,

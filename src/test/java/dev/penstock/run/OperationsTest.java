@@ -108,24 +108,31 @@ class OperationsTest {
     }
 
     @Test
-void aFrozenWorkersOpenTransactionIsEnded() throws SQLException {
-TestPostgres.Database database = TestPostgres.newDatabase();
-Map<String, String> environment = TestServer.environment(database);
-environment.put("PENSTOCK_LEASE", "1s");
-try (TestServer server = TestServer.start(environment); Connection frozen = database.connect(); Connection bystander = database.connect()) {
-assertThat(server.sql().sql("select name = current_setting('application_name') from worker").query(Boolean.class).single()).isTrue();
-frozen.setClientInfo("ApplicationName", "frozen");
-for (Connection session : List.of(frozen, bystander)) {
-session.setAutoCommit(false);
-session.createStatement().execute("select from run_lease for key share");
-}
-database.execute("insert into worker values ('frozen', now())");
-eventually().until(() -> !frozen.isValid(1));
-assertThat(bystander.isValid(1)).isTrue();
-}
-}
+    void aFrozenWorkersOpenTransactionIsEnded() throws SQLException {
+        TestPostgres.Database database = TestPostgres.newDatabase();
+        Map<String, String> environment = TestServer.environment(database);
+        environment.put("PENSTOCK_LEASE", "1s");
+        try (TestServer server = TestServer.start(environment);
+                Connection frozen = database.connect();
+                Connection bystander = database.connect()) {
+            assertThat(server.sql()
+                            .sql("select name = current_setting('application_name') from worker")
+                            .query(Boolean.class)
+                            .single())
+                    .isTrue();
+            frozen.setClientInfo("ApplicationName", "frozen");
+            for (Connection session : List.of(frozen, bystander)) {
+                session.setAutoCommit(false);
+                session.createStatement().execute("select from run_lease for key share");
+            }
+            database.execute("insert into worker values ('frozen', now())");
+            eventually().until(() -> !frozen.isValid(1));
+            assertThat(bystander.isValid(1)).isTrue();
+        }
+    }
 
-@Test void ridesOutACrashOfPostgresAndComesBackFromABackup() throws IOException {
+    @Test
+    void ridesOutACrashOfPostgresAndComesBackFromABackup() throws IOException {
         Map<String, String> environment = TestServer.environment(TestPostgres.newDatabase());
         environment.keySet().removeAll(Set.of("PENSTOCK_DATABASE_URL", "PENSTOCK_SECRET_KEY"));
         Path home = Path.of(environment.get("PENSTOCK_HOME"));
@@ -146,8 +153,10 @@ assertThat(bystander.isValid(1)).isTrue();
             id = id(server.post("projects/" + project + "/runs", Map.of("select", List.of("a")))
                     .ok());
             gate.awaitArrivals(1);
-            killPostgres(home); gate.open();
-            awaitSuccess(server, id); loseTheAnswerToACommit(server, home);
+            killPostgres(home);
+            gate.open();
+            awaitSuccess(server, id);
+            loseTheAnswerToACommit(server, home);
             assertThat(server.query(project, "select count(*) from a")).containsExactly(List.of("1"));
         }
 
@@ -165,42 +174,45 @@ assertThat(bystander.isValid(1)).isTrue();
     }
 
     /** Waiting for a standby that does not exist holds a commit after it is durable and before it is answered. */
-private static void loseTheAnswerToACommit(TestServer server, Path home) throws IOException {
-try (Gate gate = new Gate()) {
-String project = project(server, "models/a.star", "# @kind: append\n" + gate.script());
-String id = start(server, project);
-gate.awaitArrivals(1);
-server.sql().sql("alter system set synchronous_standby_names = 'absent'").update();
-server.sql().sql("select pg_reload_conf()").query().singleValue();
-eventually().until(() -> isCommitHeld(server, "worker"));
-gate.open();
-eventually().until(() -> isCommitHeld(server, "model_state"));
-server.sql().sql("alter system reset synchronous_standby_names").update();
-killPostgres(home);
-awaitSuccess(server, id);
-assertThat(gate.arrivals()).isEqualTo(1);
-assertThat(server.query(project, "select count(*) from a")).containsExactly(List.of("1"));
-}
-}
+    private static void loseTheAnswerToACommit(TestServer server, Path home) throws IOException {
+        try (Gate gate = new Gate()) {
+            String project = project(server, "models/a.star", "# @kind: append\n" + gate.script());
+            String id = start(server, project);
+            gate.awaitArrivals(1);
+            server.sql()
+                    .sql("alter system set synchronous_standby_names = 'absent'")
+                    .update();
+            server.sql().sql("select pg_reload_conf()").query().singleValue();
+            eventually().until(() -> isCommitHeld(server, "worker"));
+            gate.open();
+            eventually().until(() -> isCommitHeld(server, "model_state"));
+            server.sql().sql("alter system reset synchronous_standby_names").update();
+            killPostgres(home);
+            awaitSuccess(server, id);
+            assertThat(gate.arrivals()).isEqualTo(1);
+            assertThat(server.query(project, "select count(*) from a")).containsExactly(List.of("1"));
+        }
+    }
 
-private static boolean isCommitHeld(TestServer server, String table) {
-return server.sql().sql("""
+    private static boolean isCommitHeld(TestServer server, String table) {
+        return server.sql().sql("""
                         select exists (select from pg_stat_activity join pg_locks using (pid)
                             where wait_event = 'SyncRep' and relation = ?::regclass)
                         """).param(table).query(Boolean.class).single();
-}
+    }
 
-private static void killPostgres(Path home) throws IOException {
-String id = Files.readAllLines(home.resolve("postgres/data/postmaster.pid")).get(0);
-ProcessHandle.of(Long.parseLong(id)).orElseThrow().destroyForcibly();
-}
+    private static void killPostgres(Path home) throws IOException {
+        String id =
+                Files.readAllLines(home.resolve("postgres/data/postmaster.pid")).get(0);
+        ProcessHandle.of(Long.parseLong(id)).orElseThrow().destroyForcibly();
+    }
 
-private static void awaitSuccess(TestServer server, String id) {
-eventually().until(() -> server.get("runs/" + id + "?wait=60").status() == 200);
-succeeded(end(server, id));
-}
+    private static void awaitSuccess(TestServer server, String id) {
+        eventually().until(() -> server.get("runs/" + id + "?wait=60").status() == 200);
+        succeeded(end(server, id));
+    }
 
-private static void tar(String... arguments) throws IOException {
+    private static void tar(String... arguments) throws IOException {
         Process tar = new ProcessBuilder(Lists.asList("tar", arguments)).start();
         assertThat(tar.onExit().join().exitValue()).isZero();
     }

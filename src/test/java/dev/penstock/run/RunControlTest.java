@@ -115,7 +115,7 @@ class RunControlTest {
     void aPassingFaultIsRetriedAfterAPause() {
         try (TestApi api = new TestApi().on("/flaky", call -> call.reply(call.number() == 2 ? 200 : 503, "{}"))) {
             String script = "http.get('" + api.url() + "/flaky', retry=0)\nsave.row({'id': 1})";
-            String id = start(server, project(server, "models/a.star", script));
+            String id = start(server, project(server, "models/a.star", "# @retries: 1\n" + script));
             JsonNode run = succeeded(end(server, id));
             assertThat(step(run, "main.a").path("attempts").asInt()).isEqualTo(2);
             assertThat(log(server, run)).contains("Tries again in 1.", "503");
@@ -124,6 +124,21 @@ class RunControlTest {
             assertThat(once.path("error_code").asString()).isEqualTo("unavailable");
             assertThat(api.calls()).hasSize(3);
         }
+    }
+
+    @Test
+    void aScriptsOwnFailureIsRetriedOnlyIfItAsksAndASqlErrorNever() {
+        JsonNode run = server.run(project(
+                server,
+                "models/a.star",
+                "fail('no')",
+                "models/b.star",
+                "# @retries: 1\nfail('no')",
+                "models/c.sql",
+                "-- @retries: 1\nselect error('no') as id"));
+        assertThat(run.path("steps"))
+                .extracting(step -> step.path("attempts").asInt())
+                .containsExactly(1, 2, 1);
     }
 
     @Test
