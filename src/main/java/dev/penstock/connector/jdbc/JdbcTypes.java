@@ -41,13 +41,15 @@ public final class JdbcTypes {
         int precision = described.getPrecision(i);
         int scale = described.getScale(i);
         boolean fine = scale > MICROSECOND_DIGITS;
+        // Drivers' own answers to isSigned cannot be trusted.
+        boolean signed = !String.valueOf(described.getColumnTypeName(i)).matches("(?i).*unsigned.*");
         return switch (described.getColumnType(i)) {
             case Types.BOOLEAN -> Scalar.BOOLEAN;
             case Types.BIT -> precision > 1 ? Scalar.VARCHAR : Scalar.BOOLEAN;
-            case Types.TINYINT -> described.isSigned(i) ? Scalar.TINYINT : Scalar.UTINYINT;
-            case Types.SMALLINT -> described.isSigned(i) ? Scalar.SMALLINT : Scalar.USMALLINT;
-            case Types.INTEGER -> described.isSigned(i) ? Scalar.INTEGER : Scalar.UINTEGER;
-            case Types.BIGINT -> described.isSigned(i) ? Scalar.BIGINT : Scalar.UBIGINT;
+            case Types.TINYINT -> signed ? Scalar.TINYINT : Scalar.UTINYINT;
+            case Types.SMALLINT -> signed ? Scalar.SMALLINT : Scalar.USMALLINT;
+            case Types.INTEGER -> signed ? Scalar.INTEGER : Scalar.UINTEGER;
+            case Types.BIGINT -> signed ? Scalar.BIGINT : Scalar.UBIGINT;
             case Types.REAL -> Scalar.FLOAT;
             case Types.FLOAT, Types.DOUBLE -> Scalar.DOUBLE;
             case Types.DECIMAL, Types.NUMERIC ->

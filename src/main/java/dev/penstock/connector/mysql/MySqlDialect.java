@@ -20,12 +20,17 @@ import java.time.LocalTime;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** How MySQL and MariaDB are read. A database there is a schema here. */
 final class MySqlDialect implements Dialect {
     private static final String TABLES =
             "SELECT TABLE_SCHEMA AS schema_name, TABLE_NAME AS table_name FROM information_schema.TABLES";
+
+    /** The driver reports these as a lost connection. */
+    private static final Pattern UNVERIFIED =
+            Pattern.compile("Self signed certificates|SSL hostname verification failed");
 
     static boolean lacksTls(SQLException failure) {
         return String.valueOf(failure.getMessage()).contains("ssl not enabled in the server");
@@ -158,7 +163,10 @@ final class MySqlDialect implements Dialect {
             case 1264, 1265, 1292, 1366, 1406 -> ErrorCode.VALUE_LOST;
             // No such database, no privilege, or a row that is larger than a packet.
             case 1044, 1049, 1142, 1143, 1153 -> ErrorCode.REJECTED;
-            default -> lacksTls(failure) ? ErrorCode.REJECTED : Failures.codeOf(failure);
+            default ->
+                lacksTls(failure) || UNVERIFIED.matcher(messageOf(failure)).find()
+                        ? ErrorCode.REJECTED
+                        : Failures.codeOf(failure);
         };
     }
 

@@ -4,6 +4,9 @@ import dev.penstock.connector.jdbc.DatabaseSession;
 import dev.penstock.connector.jdbc.OutgoingRows;
 import dev.penstock.connector.jdbc.RemoteColumn;
 import dev.penstock.connector.jdbc.Sender;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Function;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.postgresql.PGConnection;
@@ -11,14 +14,16 @@ import org.postgresql.copy.CopyIn;
 
 /** Sends rows by binary COPY. */
 final class CopyWriter {
-    /** Small enough to stay in the processor's cache and in the collector's young generation. */
-    private static final int CHUNK_BYTES = 256 << 10;
+    private static final int CHUNK_BYTES = 2 << 20;
+
+    private static final int MESSAGE_BYTES = 64 << 10;
 
     private static final byte[] TRAILER = {-1, -1};
 
     private final ColumnEncoder[] columns;
     private final Sender sender;
     private final CopyIn copy;
+    private final BlockingQueue<byte[]> spare = new LinkedBlockingQueue<>();
 
     private CopyWriter(DatabaseSession session, String statement, ColumnEncoder[] columns) {
         this.columns = columns;
@@ -54,12 +59,14 @@ final class CopyWriter {
         for (ColumnEncoder column : columns) {
             most += column.mostBytes(from, to);
         }
-        if (most > 2 * CHUNK_BYTES && to - from > 1) {
+        if (most > CHUNK_BYTES && to - from > 1) {
             write(from, (from + to) / 2);
             write((from + to) / 2, to);
             return;
         }
-        byte[] chunk = new byte[Math.toIntExact(most)];
+        byte[] chunk = most > CHUNK_BYTES
+                ? new byte[Math.toIntExact(most)]
+                : Objects.requireNonNullElseGet(spare.poll(), () -> new byte[CHUNK_BYTES]);
         int position = 0;
         for (int row = from; row < to; row++) {
             Bytes.SHORT.set(chunk, position, (short) columns.length);
@@ -73,7 +80,13 @@ final class CopyWriter {
 
     private void send(byte[] chunk, int length) {
         sender.send(connection -> {
-            copy.writeToCopy(chunk, 0, length);
+            // The server copies each message whole before it parses it, which is quickest while it fits the cache.
+            for (int start = 0; start < length; start += MESSAGE_BYTES) {
+                copy.writeToCopy(chunk, start, Math.min(MESSAGE_BYTES, length - start));
+            }
+            if (chunk.length == CHUNK_BYTES) {
+                spare.add(chunk);
+            }
             return 0L;
         });
     }

@@ -11,9 +11,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The stand-in or, if {@code PENSTOCK_TEST_SQLSERVER} holds a connection string, the scratch database that it names. */
-final class TestSqlServer {
+public final class TestSqlServer {
     static final TdsStandIn STAND_IN = new TdsStandIn();
-    static final TestDatabase DATABASE =
+    public static final TestDatabase DATABASE =
             at(requireNonNullElse(System.getenv("PENSTOCK_TEST_SQLSERVER"), STAND_IN.connectionString()));
 
     static final List<DataType> TYPES = Stream.concat(
