@@ -34,6 +34,9 @@ public final class IcebergTypes {
             .put(Scalar.TIMESTAMP, Types.TimestampType.withoutZone())
             .put(Scalar.TIMESTAMPTZ, Types.TimestampType.withZone())
             .put(Scalar.TIMESTAMP_NS, Types.TimestampNanoType.withoutZone())
+            .put(Scalar.TIMESTAMPTZ_NS, Types.TimestampNanoType.withZone())
+            .put(Scalar.VARIANT, Types.VariantType.get())
+            .put(Scalar.NULL, Types.UnknownType.get())
             .build();
 
     private IcebergTypes() {}

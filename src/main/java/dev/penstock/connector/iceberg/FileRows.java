@@ -1,0 +1,79 @@
+package dev.penstock.connector.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import dev.penstock.connector.format.FileScan;
+import dev.penstock.connector.format.Parallel;
+import dev.penstock.connector.format.parquet.ParquetFiles;
+import dev.penstock.spi.StoredFile;
+import dev.penstock.spi.Work;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Queries over a table's Parquet files, data and deletes alike, whatever schemas and partitioning they were written with. */
+final class FileRows {
+    private final IcebergTable table;
+    private final Work work;
+    private final ParquetFiles parquet;
+
+    /** Files that one call of the engine's reader can take. */
+    record Group<F extends ContentFile<F>>(List<F> files, Projection projection) {
+        /** An expression whose value depends on the file that a row is in. */
+        String perFile(Function<F, Object> constant) {
+            return FileScan.perFile(
+                    Lists.transform(files, file -> constant.apply(file).toString()));
+        }
+    }
+
+    private record Likeness(ParquetFiles.Schema schema, int specId) {}
+
+    FileRows(IcebergTable table, Work work) {
+        this.table = table;
+        this.work = work;
+        this.parquet = new ParquetFiles(table.storage().store(), false, work);
+    }
+
+    /** The rows of one or more files. {@code values} gives the list of expressions for each group of them. */
+    <F extends ContentFile<F>> String select(List<F> files, Function<Group<F>, List<String>> values) {
+        List<StoredFile> stored = Parallel.map(files, work, file -> table.stored(file, FileFormat.PARQUET));
+        parquet.fetch(stored);
+        Map<StoredFile, ParquetFiles.Schema> schemas = parquet.schemas(stored);
+        Map<Likeness, List<Integer>> alike = new LinkedHashMap<>();
+        for (int i = 0; i < files.size(); i++) {
+            Likeness likeness = new Likeness(
+                    requireNonNull(schemas.get(stored.get(i))), files.get(i).specId());
+            alike.computeIfAbsent(likeness, key -> new ArrayList<>()).add(i);
+        }
+        List<String> queries = new ArrayList<>();
+        alike.forEach((likeness, members) -> {
+            List<F> some = Lists.transform(members, files::get);
+            Projection projection = new Projection(
+                    table, stored.get(members.get(0)), likeness.schema(), field -> partitionValues(some, field));
+            queries.add("SELECT " + String.join(", ", values.apply(new Group<>(some, projection))) + " FROM "
+                    + parquet.reader(Lists.transform(members, stored::get), likeness.schema()));
+        });
+        return FileScan.union(queries);
+    }
+
+    /** The field's value in each file, if the files are partitioned by the field itself. */
+    private Optional<String> partitionValues(List<? extends ContentFile<?>> files, NestedField field) {
+        List<PartitionField> partitioning =
+                table.metadata().spec(files.get(0).specId()).fields();
+        return IntStream.range(0, partitioning.size())
+                .filter(i -> partitioning.get(i).sourceId() == field.fieldId()
+                        && partitioning.get(i).transform().isIdentity())
+                .mapToObj(i -> FileScan.perFile(Lists.transform(
+                        files, file -> Constants.of(file.partition().get(i, Object.class), field.type()))))
+                .findFirst();
+    }
+}
