@@ -23,11 +23,20 @@ public final class Bench {
             "recent",
             Growth::ofRows,
             "commits",
-            Growth::ofCommits);
+            Growth::ofCommits,
+            "spark-reads",
+            SparkReads::new,
+            "spark-writes",
+            SparkWrites::new);
 
     private Bench() {}
 
     public static void main(String[] arguments) throws IOException {
+        // A server in this process would keep it alive.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+            failure.printStackTrace();
+            System.exit(1);
+        });
         List<String> words = List.of(arguments);
         try (Stage stage = new Stage(!words.contains("--no-spark"), words.contains("--small"))) {
             List<Benchmark> benchmarks = words.stream()
@@ -42,5 +51,6 @@ public final class Bench {
             System.err.println("Timed. Verifying the results.");
             benchmarks.forEach(Benchmark::report);
         }
+        System.exit(0);
     }
 }

@@ -21,9 +21,8 @@ final class Spark implements AutoCloseable {
     private final BufferedReader replies;
 
     Spark(Path folder) {
-        warehouse = folder.resolve("spark-warehouse");
-        Folders.delete(warehouse);
         try {
+            warehouse = Files.createTempDirectory(folder, "warehouse");
             ProcessBuilder builder = new ProcessBuilder(
                             Path.of(System.getProperty("java.home"), "bin", "java")
                                     .toString(),

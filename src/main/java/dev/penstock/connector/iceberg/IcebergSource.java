@@ -2,7 +2,6 @@ package dev.penstock.connector.iceberg;
 
 import static java.util.stream.Collectors.partitioningBy;
 
-import java.util.function.Supplier;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import dev.penstock.connector.format.FileScan;
@@ -22,6 +21,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
