@@ -11,6 +11,7 @@ import dev.penstock.spi.Location;
 import dev.penstock.spi.Relation;
 import dev.penstock.starlark.None;
 import dev.penstock.starlark.Struct;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
@@ -58,7 +59,9 @@ final class StepHost implements ScriptHost {
                             "start", orNone(state.start()),
                             "initial_value", orNone(state.initialValue()),
                             "cursor", orNone(state.cursor()),
-                            "last_run", orNone(state.lastRun().map(TimeValue::of))));
+                            "last_run",
+                                    orNone(state.lastRun()
+                                            .map(time -> TimeValue.of(time.truncatedTo(ChronoUnit.MICROS))))));
         }
         return incremental;
     }

@@ -27,6 +27,7 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 record Sender(Cancellation cancellation, WorkLog log, SharedByRun run, int mostReplyBytes) {
     static final int MOST_REPLY_BYTES = 100 << 20;
 
+    private static final int SHORTEST_KEY = 12;
     private static final int MOST_REDIRECTS = 10;
     private static final Duration LONGEST_RETRY_AFTER = Duration.ofHours(1);
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
@@ -53,10 +54,10 @@ record Sender(Cancellation cancellation, WorkLog log, SharedByRun run, int mostR
         run.mask(secret, log);
     }
 
-    /** Masks the password, or else the user's name, which is then the key. */
+    /** Masks the password. Some APIs take their key as the user's name, with an empty or a dummy password. */
     Fixed basic(String user, String password) {
         Fixed basic = Fixed.basic(user, password);
-        mask(password.length() > 1 ? password : user);
+        mask(password.length() <= 1 && user.length() >= SHORTEST_KEY ? user : password);
         mask(basic.header().substring("Basic ".length()));
         return basic;
     }

@@ -108,7 +108,9 @@ public final class JsonDecoder {
                     ? Numbers.integer(parser.getBigIntegerValue())
                     : Long.valueOf(parser.getLongValue());
         } else if (token == JsonToken.VALUE_NUMBER_FLOAT) {
-            return parser.isNaN() ? Double.valueOf(parser.getDoubleValue()) : parser.getDecimalValue();
+            return parser.isNaN()
+                    ? Double.valueOf(parser.getDoubleValue())
+                    : Numbers.checkExponent(parser.getDecimalValue());
         }
         return token == JsonToken.VALUE_NULL ? None.NONE : Boolean.valueOf(token == JsonToken.VALUE_TRUE);
     }

@@ -3,16 +3,19 @@ package dev.penstock.executor.starlark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.penstock.engine.Engine;
 import dev.penstock.executor.starlark.TestScripts.Result;
 import dev.penstock.script.TestApi;
 import dev.penstock.spi.Cancellation;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.starlark.Limits;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -97,6 +100,17 @@ class ScriptRunTest {
 
         assertThatThrownBy(() -> scripts.produce("models/r.yaml"))
                 .hasMessageContainingAll("models/r.yaml:1:1", "no variable KEY");
+    }
+
+    @Test
+    void aScriptThatSavesNothingOpensNoEngineAndMakesNoFile(@TempDir Path folder) {
+        try (Engine engine = new Engine(folder, 1 << 28)) {
+            scripts.engine(engine).run("print(save.count())");
+            assertThat(folder).isEmptyDirectory();
+
+            scripts.run("query('select 1')");
+            assertThat(folder).isNotEmptyDirectory();
+        }
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.penstock.executor.starlark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.penstock.engine.Engine;
 import dev.penstock.engine.Scope;
 import dev.penstock.engine.Session;
 import dev.penstock.load.Analysis;
@@ -50,6 +51,7 @@ public final class TestScripts {
     private final Map<String, Grant> connections = new HashMap<>();
     private final Map<String, String> cursors = new HashMap<>();
     private final Map<Class<?>, Object> perRun = new ConcurrentHashMap<>();
+    private Engine engine = TestEngine.ENGINE;
     private Limits limits = Limits.DEFAULT;
 
     /** What a model produced. Each column is its name and type; each value is its text. */
@@ -71,6 +73,11 @@ public final class TestScripts {
 
     public TestScripts cursor(String file, String lastValue) {
         cursors.put(file, lastValue);
+        return this;
+    }
+
+    TestScripts engine(Engine other) {
+        engine = other;
         return this;
     }
 
@@ -109,7 +116,7 @@ public final class TestScripts {
     }
 
     public Result produce(String file) {
-        try (Session session = TestEngine.ENGINE.open(new Scope("test", Set.of()), cancellation, new Log())) {
+        try (Session session = engine.open(new Scope("test", Set.of()), cancellation, new Log())) {
             Batch batch = new StarlarkExecutor(limits).produce(new FakeStep(model(file), session));
             if (!(batch instanceof Batch.Rows rows)) {
                 return new Result(batch, List.of(), List.of());
