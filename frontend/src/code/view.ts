@@ -50,11 +50,23 @@ export function editing(label: string, run: () => void, changed: (text: string) 
     indentOnInput(),
     bracketMatching(),
     closeBrackets(),
-    autocompletion(),
+    autocompletion({ icons: false }),
     lintGutter(),
+    EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     EditorView.updateListener.of((update) => update.docChanged && changed(update.state.sliceDoc())),
   ];
+}
+
+/** Left to itself, Chrome copies the replaced text's colour into a style attribute, which the content security policy refuses. */
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  const { from, to, empty } = view.state.selection.main;
+  if (inputType !== "insertText" || !data || empty || view.state.readOnly) return false;
+  const insert = () =>
+    view.state.update(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  if (!view.state.facet(EditorView.inputHandler).some((handler) => handler(view, from, to, data, insert)))
+    view.dispatch(insert());
+  return true;
 }
 
 export function readOnly(label: string): Extension {

@@ -43,7 +43,10 @@ export class Pane {
   }
 
   private stateOf(path: string, text: string): EditorState {
-    const save = (edited: string) => this.on.edit(this.draft.write(path, new TextEncoder().encode(edited), this.seen));
+    // CodeMirror ends every line with \n. A file from Windows keeps its own ends, or each of its lines would count as changed.
+    const end = text.includes("\r\n") && !/[^\r]\n/.test(text) ? "\r\n" : "\n";
+    const save = (edited: string) =>
+      this.on.edit(this.draft.write(path, new TextEncoder().encode(edited.replaceAll("\n", end)), this.seen));
     return EditorState.create({
       doc: text,
       extensions: [reading(path, this.catalog), editing(path, this.on.run, save), this.comparison.of([])],

@@ -86,6 +86,7 @@ class Graph {
     this.models.forEach((model) => this.paint(model));
     fill(this.plane, lines, ...this.nodes.values());
     part(this.root, "all").hidden = !only;
+    this.panel.hidden = !this.nodes.has(parameter("model"));
     this.frame(this.matches());
     this.choose(parameter("model"));
   }

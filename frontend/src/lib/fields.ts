@@ -3,6 +3,9 @@ import { parse } from "lossless-json";
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 export type Values = Record<string, unknown>;
 
+/** What the server shows in place of a value that it hides. */
+const MASK = "[REDACTED]";
+
 /**
  * A form as the body of a call. Empty fields are left out. A name with a dot nests, `data-as` says how a field's text
  * is read, and the fields inside a `data-item-of` make one item of the list that it names.
@@ -46,7 +49,9 @@ function readField(field: Field, earlier: unknown): unknown {
 function readPair(line: string): [string, string] {
   const equals = line.indexOf("=");
   if (equals < 1) throw new Error(`Write "${line}" as name=value.`);
-  return [line.slice(0, equals).trim(), line.slice(equals + 1)];
+  const [name, value] = [line.slice(0, equals).trim(), line.slice(equals + 1)];
+  if (value === MASK) throw new Error(`The value of ${name} is hidden, since it looks like a secret. Type it again.`);
+  return [name, value];
 }
 
 function readJson(field: Field): unknown {

@@ -1,18 +1,19 @@
 import uPlot from "uplot";
 
 export interface Chart {
-  label: string;
+  along: string;
   /** Seconds since 1970, numbers, or the names of categories, which are drawn as bars. */
   x: { kind: "time" | "number"; values: number[] } | { kind: "category"; values: string[] };
-  series: { label: string; values: (number | null)[]; exact?: string[] }[];
+  label: string;
+  values: (number | null)[];
+  /** The values with every digit, for the legend. */
+  exact?: string[];
 }
 
-const COLOURS = ["--accent", "--violet", "--warn", "--good", "--bad"];
-const DASHES = [[], [6, 4], [2, 3], [10, 3, 2, 3], [12, 6]];
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 
 /** Draws into an element, and follows its width and the theme for as long as it is on the page. */
-export function plot(root: HTMLElement, { label, x, series }: Chart, height: number): void {
+export function plot(root: HTMLElement, { along, x, label, values, exact }: Chart, height: number): void {
   // A canvas cannot read a style's variable, so an element is given the colour and asked what it became.
   const colour = (name: string) => () => {
     root.style.outlineColor = `var(${name})`;
@@ -39,6 +40,7 @@ export function plot(root: HTMLElement, { label, x, series }: Chart, height: num
         ...axis,
         grid: { show: false },
         space: 90,
+        size: names ? 28 : 44,
         ...(names && {
           incrs: [1, 2, 5, 10, 20, 50, 100, 500, 1000, 5000],
           values: (_, ticks) => ticks.map((tick) => names[tick]?.slice(0, 16) ?? ""),
@@ -51,29 +53,24 @@ export function plot(root: HTMLElement, { label, x, series }: Chart, height: num
       },
     ],
     series: [
-      { label, ...(names && { value: (_, index) => names[index] ?? "--" }) },
-      ...series.map((line, index): uPlot.Series => {
-        const stroke = colour(COLOURS[index % COLOURS.length]!);
-        return {
-          label: line.label,
-          stroke,
-          width: 2,
-          dash: DASHES[index % DASHES.length],
-          value: (_, value, __, row) =>
-            row == null ? "--" : (line.exact?.[row] ?? value?.toLocaleString("en") ?? "--"),
-          ...(names && {
-            fill: stroke,
-            width: 0,
-            points: { show: false },
-            paths: uPlot.paths.bars!({ size: [0.7, 64] }),
-          }),
-        };
-      }),
+      { label: along, ...(names && { value: (_, index) => names[index] ?? "--" }) },
+      {
+        label,
+        stroke: colour("--accent"),
+        width: 2,
+        value: (_, value, __, row) => (row == null ? "--" : (exact?.[row] ?? value?.toLocaleString("en") ?? "--")),
+        ...(names && {
+          fill: colour("--accent"),
+          width: 0,
+          points: { show: false },
+          paths: uPlot.paths.bars!({ size: [0.7, 40] }),
+        }),
+      },
     ],
   };
-  const chart = new uPlot(options, [positions, ...series.map((line) => line.values)], root);
+  const chart = new uPlot(options, [positions, values], root);
   chart.ctx.canvas.role = "img";
-  chart.ctx.canvas.ariaLabel = `${series.map((line) => line.label).join(", ")} by ${label}`;
+  chart.ctx.canvas.ariaLabel = `${label} by ${along}`;
   const redraw = () => chart.redraw(false, true);
   addEventListener("themechange", redraw);
   const observer = new ResizeObserver(() => {

@@ -96,11 +96,11 @@ function describe(operation: Operation, schemas: Schemas): Child[] {
     operation.description && h("p", {}, operation.description),
     parameters.length > 0 && table(["Parameter", "In", "Type", "Required", "Meaning"], parameters),
     ...body("Body", operation.requestBody),
-    ...Object.entries(operation.responses ?? {}).flatMap(([code, reply]) =>
-      reply.content
-        ? body(code === "default" ? "A failure" : `Reply ${code}`, reply)
-        : h("h3", {}, `Reply ${code}, with no body`),
-    ),
+    ...Object.entries(operation.responses ?? {})
+      .filter(([code]) => code !== "default")
+      .flatMap(([code, reply]) =>
+        reply.content ? body(`Reply ${code}`, reply) : h("h3", {}, `Reply ${code}, with no body`),
+      ),
   ];
 }
 

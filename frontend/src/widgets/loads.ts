@@ -3,19 +3,12 @@ import { part } from "../lib/dom";
 import { plot } from "../lib/plot";
 
 export function mount(root: HTMLElement): void {
-  const loads = JSON.parse(root.dataset.loads!) as { at: string; rows: number; millis: number }[];
-  loads.sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
-  const x = { kind: "time" as const, values: loads.map((load) => Date.parse(load.at) / 1000) };
-  const draw = (name: string, label: string, values: number[]) =>
-    plot(part(root, name), { label: "Time", x, series: [{ label, values }] }, 180);
-  draw(
-    "rows",
-    "Rows",
-    loads.map((load) => load.rows),
-  );
-  draw(
-    "seconds",
-    "Seconds",
-    loads.map((load) => load.millis / 1000),
+  const loads = JSON.parse(root.dataset.loads!) as { run: number; rows: number; millis: number }[];
+  const x = { kind: "category" as const, values: loads.map((load) => `#${load.run}`) };
+  plot(part(root, "rows"), { along: "Run", x, label: "Rows", values: loads.map((load) => load.rows) }, 160);
+  plot(
+    part(root, "seconds"),
+    { along: "Run", x, label: "Seconds", values: loads.map((load) => load.millis / 1000) },
+    160,
   );
 }

@@ -35,15 +35,11 @@ function chartOf({ columns, rows }: Result, x: number, y: number): Chart {
       : rows.filter((row) => Number.isFinite(position(row))).sort((one, other) => position(one) - position(other));
   const exact = shown.map((row) => text(row[y]));
   return {
-    label: along.name,
+    along: along.name,
     x: kind === "category" ? { kind, values: shown.map((row) => text(row[x])) } : { kind, values: shown.map(position) },
-    series: [
-      {
-        label: columns[y]!.name,
-        exact,
-        values: exact.map(Number).map((value) => (Number.isFinite(value) ? value : null)),
-      },
-    ],
+    label: columns[y]!.name,
+    exact,
+    values: exact.map(Number).map((value) => (Number.isFinite(value) ? value : null)),
   };
 }
 

@@ -46,6 +46,8 @@ class Activity {
             Instant endedAt,
             @Nullable String error) {}
 
+    record Freshness(String model, @Nullable Instant freshAt) {}
+
     record Cell(long run, String model, String status) {}
 
     List<Outcome> outcomes() {
@@ -86,7 +88,7 @@ class Activity {
     }
 
     /**
-     * What a model's health needs beyond its latest outcome.
+     * What a model's health is worked out from. One that has never run has no status.
      *
      * @param edited whether its file has changed since the run that last took it
      * @param changedAt when its table last changed
@@ -94,6 +96,10 @@ class Activity {
      */
     record Facts(
             String model,
+            @Nullable String status,
+            @Nullable Long run,
+            @Nullable Instant endedAt,
+            @Nullable Instant freshAt,
             boolean edited,
             @Nullable Long rows,
             @Nullable Instant changedAt,
@@ -101,7 +107,8 @@ class Activity {
 
     List<Facts> facts(ProjectVersion version, Collection<Model> models) {
         return sql.sql("""
-                select given.model, stored.row_count as rows, stored.updated_at as changed_at,
+                select given.model, state.status, state.run_id as run, state.ended_at, state.fresh_at,
+                    stored.row_count as rows, stored.updated_at as changed_at,
                     coalesce(run.version <> :version and (
                         select count(*) < 2 or min(digest) <> max(digest) from project_file
                         where project = :project and version in (run.version, :version) and path = given.file), false) as edited,
@@ -112,9 +119,9 @@ class Activity {
                             where folder = stored.folder and run_id ~ '^[0-9]+$' order by revision desc limit 1) end)) result
                      where result ->> 'passed' = 'false') as failed_checks
                 from unnest(:models, :files) given (model, file)
-                left join model_state state on state.project = :project and state.model = given.model
+                left join lateral (select * from model_state where project = :project and model = given.model limit 1) state on true
                 left join lateral (select version from run where id = state.run_id limit 1) run on true
-                left join lake_table stored on stored.project = :project and stored.name = given.model
+                left join lateral (select * from lake_table where project = :project and name = given.model limit 1) stored on true
                 """)
                 .param("project", version.project())
                 .param("version", version.number())
@@ -123,6 +130,15 @@ class Activity {
                         models.stream().map(model -> model.name().toString()).toArray(String[]::new))
                 .param("files", models.stream().map(Model::file).toArray(String[]::new))
                 .query(Facts.class)
+                .list();
+    }
+
+    /** The models that have run, and have not been up to date since a time. */
+    List<Freshness> behind(String project, Instant time) {
+        return sql.sql(
+                        "select model, fresh_at from model_state where project = ? and (fresh_at is null or fresh_at < ?)")
+                .params(project, Timestamp.from(time))
+                .query(Freshness.class)
                 .list();
     }
 

@@ -11,7 +11,6 @@ import dev.penstock.run.Run;
 import dev.penstock.run.RunHistory;
 import dev.penstock.web.Page;
 import dev.penstock.web.Paging;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -72,9 +71,7 @@ class GraphPages {
             ModelMap view) {
         ProjectVersion version = projects.current(project);
         Paging paging = new Paging(MODELS_A_PAGE, cursor);
-        List<Model> found = matching(version, search).stream()
-                .sorted(Comparator.comparing(Model::name))
-                .toList();
+        List<Model> found = matching(version, search);
         if (status.isEmpty()) {
             Page<Model> shown = paging.slice(found);
             view.addAttribute("models", new Page<>(health.of(caller, version, shown.items()), shown.next()));
@@ -126,10 +123,12 @@ class GraphPages {
     /** By a part of the name or by a tag, in graph order. */
     private static List<Model> matching(ProjectVersion version, String search) {
         String wanted = search.strip().toLowerCase(Locale.ROOT);
+        String tag = wanted.replaceFirst("^tag:", "");
         return version.graph().order().stream()
                 .map(name -> version.compiled().model(name).model())
-                .filter(model -> model.name().toString().contains(wanted)
-                        || model.directives().tags().contains(wanted.replaceFirst("^tag:", "")))
+                .filter(model -> wanted.isEmpty()
+                        || model.name().toString().contains(wanted)
+                        || model.directives().tags().contains(tag))
                 .toList();
     }
 }

@@ -57,7 +57,7 @@ class ModelPages {
         this.health = health;
     }
 
-    record Load(long run, Instant at, long rows, long millis) {}
+    record Load(long run, long rows, long millis) {}
 
     record SchemaEvent(long version, Instant at, List<LoadReport.SchemaChange> changes) {}
 
@@ -83,16 +83,18 @@ class ModelPages {
         return "model/overview";
     }
 
-    @GetMapping("/{tab:definition|rows}")
+    @GetMapping("/definition")
     @Requires
-    String tab(
-            Caller caller,
-            @PathVariable String project,
-            @PathVariable String model,
-            @PathVariable String tab,
-            ModelMap view) {
+    String definition(Caller caller, @PathVariable String project, @PathVariable String model, ModelMap view) {
         describe(caller, project, model, view);
-        return "model/" + tab;
+        return "model/definition";
+    }
+
+    @GetMapping("/rows")
+    @Requires
+    String rows(Caller caller, @PathVariable String project, @PathVariable String model, ModelMap view) {
+        describe(caller, project, model, view);
+        return "model/rows";
     }
 
     @GetMapping("/lineage")
@@ -154,7 +156,7 @@ class ModelPages {
         Instant end = requireNonNull(step.endedAt());
         long millis =
                 Duration.between(requireNonNullElse(step.startedAt(), end), end).toMillis();
-        return step.loadReport().map(report -> new Load(step.run(), end, report.rowsAfter(), millis));
+        return step.loadReport().map(report -> new Load(step.run(), report.rowsAfter(), millis));
     }
 
     private static List<LoadReport.SchemaChange> changes(List<Column> before, List<Column> after) {

@@ -1,41 +1,48 @@
 package dev.penstock.dashboard;
 
+import dev.penstock.access.Caller;
 import dev.penstock.access.Requires;
 import dev.penstock.access.Role;
 import dev.penstock.access.TableShares;
 import dev.penstock.access.Users;
 import dev.penstock.connection.Connections;
-import dev.penstock.project.Projects;
 import dev.penstock.run.Limits;
+import dev.penstock.table.Tables;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.ModelMap;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 
-/** A project's members, shares, connections and limits. */
+/** A project's members, shares, connections and limits, and the tables that no model makes any more. */
 @Controller
 class SettingsPages {
-    private final Projects projects;
+
     private final Users users;
     private final TableShares shares;
     private final Connections connections;
     private final Limits limits;
+    private final Tables tables;
 
-    SettingsPages(Projects projects, Users users, TableShares shares, Connections connections, Limits limits) {
-        this.projects = projects;
+    SettingsPages(Users users, TableShares shares, Connections connections, Limits limits, Tables tables) {
+
         this.users = users;
         this.shares = shares;
         this.connections = connections;
         this.limits = limits;
+        this.tables = tables;
     }
 
     record Granted(String name, String id, String type, boolean writable) {}
 
     @GetMapping("/projects/{project}/settings")
     @Requires(Role.ADMIN)
-    String settings(@PathVariable String project, ModelMap view) {
-        projects.current(project);
-        view.addAttribute("members", users.members(project))
+    String settings(Caller caller, @PathVariable String project, ModelMap view) {
+        view.addAttribute(
+                        "leftOver",
+                        tables.list(caller, project).stream()
+                                .filter(table -> !table.hasModel())
+                                .toList())
+                .addAttribute("members", users.members(project))
                 .addAttribute("shares", shares.grantedBy(project))
                 .addAttribute("concurrentRuns", limits.ofProject(project))
                 .addAttribute(

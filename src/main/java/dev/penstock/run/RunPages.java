@@ -112,8 +112,7 @@ class RunPages {
     @Requires(scope = Requires.Scope.ANY_PROJECT)
     String log(Caller caller, @PathVariable String id, LogQuery query, ModelMap view) {
         Run run = runs.get(caller, id);
-        describe(run, view);
-        view.addAttribute("log", window(run, Strings.emptyToNull(query.model()), query));
+        head(run, view).addAttribute("log", window(run, Strings.emptyToNull(query.model()), query));
         return "run/logs";
     }
 
@@ -136,8 +135,7 @@ class RunPages {
             elapsed += phase.getValue();
         }
         boolean readable = caller.canRead(run.project(), name);
-        view.addAttribute("run", run)
-                .addAttribute("project", run.project())
+        head(run, view)
                 .addAttribute("step", step)
                 .addAttribute("report", report.orElse(null))
                 .addAttribute("phases", phases)
@@ -157,7 +155,13 @@ class RunPages {
         return "run/list";
     }
 
-    /** Adds what stands above both tabs, and gives the steps. */
+    private ModelMap head(Run run, ModelMap view) {
+        return view.addAttribute("run", run)
+                .addAttribute("project", run.project())
+                .addAttribute("retriedAs", history.retryOf(run.id()).orElse(null));
+    }
+
+    /** Adds what stands above the timeline, and gives the steps. */
     private List<Step> describe(Run run, ModelMap view) {
         RunDetail detail = history.detail(run);
         List<Step> steps = requireNonNull(detail.steps());
@@ -177,11 +181,9 @@ class RunPages {
                 offset += count;
             }
         }
-        view.addAttribute("run", run)
-                .addAttribute("project", run.project())
+        head(run, view)
                 .addAttribute("detail", detail)
                 .addAttribute("shares", shares)
-                .addAttribute("retriedAs", history.retryOf(run.id()).orElse(null))
                 .addAttribute(
                         "failures",
                         steps.stream()

@@ -1,16 +1,37 @@
 package dev.penstock.run;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableMap;
 import dev.penstock.load.LoadReport;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Locale;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Places a run's steps on one axis of time, in milliseconds from the run's start. */
 record Timeline(Instant start, long length) {
     record Bar(
-            Step step, long offset, long length, @Nullable LoadReport report) {}
+            Step step, long offset, long length, @Nullable LoadReport report) {
+        /** Such as {@code 120 inserted, 3 updated}. */
+        public String changes() {
+            LoadReport load = requireNonNull(report);
+            return ImmutableMap.of(
+                            "inserted",
+                            load.rowsInserted(),
+                            "updated",
+                            load.rowsUpdated(),
+                            "deleted",
+                            load.rowsDeleted())
+                    .entrySet()
+                    .stream()
+                    .filter(count -> count.getValue() > 0)
+                    .map(count -> String.format(Locale.ROOT, "%,d %s", count.getValue(), count.getKey()))
+                    .collect(Collectors.joining(", "));
+        }
+    }
 
     static Timeline of(Run run, Instant now) {
         Instant start = requireNonNullElse(run.startedAt(), run.createdAt());

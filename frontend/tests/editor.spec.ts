@@ -1,0 +1,52 @@
+import { api, expect, press, test, unique, write } from "./fixtures";
+
+test("unsaved work survives a reload, and two people's deploys do not overwrite each other", async ({
+  page,
+  refusals,
+}) => {
+  const project = unique("shared");
+  const deploy = (mine: string, other: string) =>
+    api("PUT", `projects/${project}`, { files: { "models/mine.sql": mine, "models/other.sql": other } });
+  const code = page.getByRole("textbox", { name: "models/mine.sql" });
+  await deploy("select 1 as first", "select 1 as first");
+  await page.goto(`/projects/${project}/editor?file=models/mine.sql`);
+  await write(page, "models/mine.sql", "select 2 as by_me");
+  await expect(page.getByText("1 changed file")).toBeVisible();
+  await page.reload();
+  await expect(code).toHaveText("select 2 as by_me");
+
+  refusals.push(409);
+  await press(page, "Review and deploy");
+  await expect(page.getByRole("dialog")).toBeVisible();
+  await deploy("select 3 as by_them", "select 3 as also_theirs");
+  await press(page, "Deploy");
+  await expect(page.getByRole("dialog")).toContainText("Somebody has deployed a change to models/mine.sql");
+  await press(page, "Cancel");
+  await expect(page.locator(".cm-deletedChunk")).toContainText("by_them");
+  await press(page, "Keep it as it is now");
+  await press(page, "Review and deploy");
+  await press(page, "Deploy");
+  await expect(page.getByText("Deployed version 3.")).toBeVisible();
+  await expect(code).toHaveText("select 2 as by_me");
+  await press(page, "other.sql");
+  await expect(page.getByRole("textbox", { name: "models/other.sql" })).toHaveText("select 3 as also_theirs");
+});
+
+test("the editor completes tables and columns, and previews an uploaded file", async ({ page }) => {
+  await page.goto("/projects/shop/editor?file=models/marts/revenue.sql");
+  await write(page, "models/marts/revenue.sql", "select * from staging");
+  await page.keyboard.type(".ord");
+  await page.getByRole("option", { name: "order_lines" }).click();
+  await page.keyboard.type(" where quan");
+  await expect(page.getByRole("option", { name: /^quantity/ })).toBeVisible();
+  await press(page, "Discard all");
+
+  await page.locator("[type=file]").setInputFiles({
+    name: "Gift Cards.csv",
+    mimeType: "text/csv",
+    buffer: Buffer.from("code,owner\nA1,<b>Zoë</b>\n"),
+  });
+  await expect(page.getByRole("button", { name: "gift_cards.csv added" })).toBeVisible();
+  await press(page, "Preview");
+  await expect(page.getByRole("cell", { name: "<b>Zoë</b>" })).toBeVisible();
+});
