@@ -1,13 +1,17 @@
 package dev.penstock.run;
 
 import java.time.Duration;
-import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
 
 @Configuration(proxyBeanMethods = false)
-@EnableConfigurationProperties(RunSettings.class)
 class RunConfiguration {
+    @Bean
+    RunSettings runSettings(Environment environment) {
+        return RunSettings.read(environment);
+    }
+
     @Bean
     Routine retentionRoutine(Retention retention, RunSettings settings) {
         return new Routine("retention", Duration.ofMinutes(10), settings.works(), retention::sweep);

@@ -1,15 +1,18 @@
 package dev.penstock.run;
 
+import com.google.common.base.Throwables;
 import dev.penstock.web.StartupException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import org.springframework.boot.context.properties.ConfigurationProperties;
+import java.util.Locale;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.convert.DurationUnit;
+import org.springframework.core.env.Environment;
 import org.springframework.util.unit.DataSize;
 
 /** The {@code PENSTOCK_*} settings of runs, which docs/operations.md explains. */
-@ConfigurationProperties("penstock")
 public record RunSettings(
         @DefaultValue("all") Role role,
 
@@ -52,6 +55,20 @@ public record RunSettings(
         require(stepTimeout.toMillis() > 0, "PENSTOCK_STEP_TIMEOUT must be more than 0s.");
         require(runRetention.toMillis() > 0, "PENSTOCK_RUN_RETENTION must be more than 0d.");
         require(logRetention.toMillis() > 0, "PENSTOCK_LOG_RETENTION must be more than 0d.");
+    }
+
+    static RunSettings read(Environment environment) {
+        try {
+            return Binder.get(environment).bindOrCreate("penstock", RunSettings.class);
+        } catch (BindException e) {
+            if (Throwables.getRootCause(e) instanceof StartupException known) {
+                throw known;
+            }
+            String name = e.getName().toString().toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
+            throw new StartupException(
+                    name
+                            + " has a value that cannot be used. A role is all, web or worker; a time is like 30s or 90d, a size like 64MB, and a count a whole number.");
+        }
     }
 
     /** Whether this server runs steps, fires schedules and sends alerts. */

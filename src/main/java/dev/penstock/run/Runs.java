@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Service;
 
 /** What users do with runs, each under the role that it needs. */
@@ -93,10 +94,18 @@ public class Runs {
         long deadline = System.nanoTime() + most.toNanos();
         try (Signals.Watch ended = signals.watch(Signals.ended(id))) {
             while (true) {
-                Run run = history.get(id);
                 Duration left = Duration.ofNanos(deadline - System.nanoTime());
-                if (run.status().hasEnded() || left.isNegative() || !signals.isRunning()) {
-                    return run;
+                boolean last = left.toNanos() <= 0 || !signals.isRunning();
+                try {
+                    Run run = history.get(id);
+                    if (last || run.status().hasEnded()) {
+                        return run;
+                    }
+                } catch (DataAccessException e) {
+                    // The run outlasts a restart of the database, and so does whoever waits for it.
+                    if (last || !Database.isOutage(e)) {
+                        throw e;
+                    }
                 }
                 ended.await(Comparators.min(left, POLL));
             }

@@ -11,6 +11,13 @@ public final class Threads {
         return new ThreadFactoryBuilder()
                 .setNameFormat(job + "-%d")
                 .setDaemon(true)
+                .setThreadFactory(task -> {
+                    Thread thread = new Thread(task);
+                    // One that a request starts would inherit the web server's loader, and be reported as a leak when
+                    // that stops.
+                    thread.setContextClassLoader(Threads.class.getClassLoader());
+                    return thread;
+                })
                 .build();
     }
 }

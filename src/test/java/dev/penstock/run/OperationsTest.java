@@ -153,9 +153,11 @@ class OperationsTest {
             id = id(server.post("projects/" + project + "/runs", Map.of("select", List.of("a")))
                     .ok());
             gate.awaitArrivals(1);
+            CompletableFuture<JsonNode> waiting = CompletableFuture.supplyAsync(() -> end(server, id));
+            assertThat(status(server.get("runs/" + id + "?wait=0.5").ok())).isEqualTo("running");
             killPostgres(home);
             gate.open();
-            awaitSuccess(server, id);
+            succeeded(waiting.join());
             loseTheAnswerToACommit(server, home);
             assertThat(server.query(project, "select count(*) from a")).containsExactly(List.of("1"));
         }

@@ -36,7 +36,8 @@ class RunTest {
         assertThat(steps(first)).containsExactly("main.a succeeded", "main.b succeeded");
         assertThat(first.path("version").asInt()).isEqualTo(1);
         assertThat(step(first, "main.b").at("/report/rows_after").asInt()).isEqualTo(1);
-        assertThat(log(server, first)).contains("[main.b] Succeeded in", "The run succeeded");
+        assertThat(log(server, first))
+                .contains("with version 1 of " + project, "[main.b] Succeeded in", "The run succeeded");
         assertThat(server.query(project, "select id from b")).containsExactly(List.of("2"));
 
         assertThat(steps(succeeded(server.run(project)))).containsExactly("main.a skipped", "main.b skipped");

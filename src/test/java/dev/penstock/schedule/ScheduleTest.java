@@ -256,6 +256,9 @@ class ScheduleTest {
                 "sha256=" + Hashing.hmacSha256(secret.getBytes(UTF_8)).hashString("{\"a\":1}", UTF_8);
         TestClient signer = server.anonymous().withHeader("X-Hub-Signature-256", signature);
         signer.post(path, "{\"a\":1}").ok();
+        signer.withHeader("Content-Type", "application/x-www-form-urlencoded")
+                .post(path, "{\"a\":1}")
+                .ok();
         signer.post(path, "{\"a\":2}").problem(401, "unauthenticated");
         server.post(path).problem(401, "unauthenticated");
         server.withToken(secret).get("projects/" + project + "/runs").problem(401, "unauthenticated");
