@@ -29,7 +29,6 @@ import org.springframework.web.servlet.ModelAndView;
 @Controller
 @Hidden
 public final class ProblemResolver implements ErrorController {
-    private final boolean hasErrorPage = getClass().getResource("/templates/error.html") != null;
 
     /** Whether the request is for a page, and not a call of the API. */
     public static boolean wantsPage(HttpServletRequest request) {
@@ -73,7 +72,7 @@ public final class ProblemResolver implements ErrorController {
 
     private @Nullable ModelAndView answer(ApiProblem problem, HttpServletRequest request, HttpServletResponse response)
             throws IOException {
-        if (hasErrorPage && wantsPage(request)) {
+        if (wantsPage(request)) {
             return new ModelAndView("error", Map.of("problem", problem), HttpStatus.valueOf(problem.status()));
         }
         problem.send(response);

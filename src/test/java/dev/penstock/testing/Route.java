@@ -41,13 +41,15 @@ public record Route(String method, String pattern, RequestMappingInfo conditions
                 .getBean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class);
     }
 
-    /** Calls it with an empty body, naming this project and otherwise things that do not exist. */
+    /** Calls it with an empty body, naming this project, the first of any fixed choices, and otherwise things that do not exist. */
     public TestClient.Reply call(TestClient client, String project) {
         return call(client, project, "999999999");
     }
 
     public TestClient.Reply call(TestClient client, String project, String otherVariables) {
-        String path = pattern.replace("{project}", project).replaceAll("\\{[^/]*}|\\*+", otherVariables);
+        String path = pattern.replace("{project}", project)
+                .replaceAll("\\{\\w+:([\\w-]+)(\\|[\\w-]+)*}", "$1")
+                .replaceAll("\\{[^/]*}|\\*+", otherVariables);
         String query = conditions.getParamsCondition().getExpressions().stream()
                 .filter(parameter -> !parameter.isNegated())
                 .map(parameter -> parameter.getName() + "=" + requireNonNullElse(parameter.getValue(), "1"))
