@@ -1,5 +1,6 @@
 package dev.penstock.connector.jdbc;
 
+import static dev.penstock.connector.TargetContract.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +21,7 @@ import dev.penstock.spi.Work;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** What a database adds to a source's duties: names that match without case, pushdown, and queries that cannot write. */
@@ -92,6 +94,17 @@ public abstract class DatabaseSourceContract extends SourceContract {
         }
 
         assertThat(database().values("SELECT count(*) FROM " + table)).containsExactly("3");
+    }
+
+    /** Cancels a read once the server lists it as running, and waits until the server no longer does. */
+    protected final void assertCancelStops(Source source, String running, Work work) {
+        CompletableFuture.runAsync(() -> {
+            database().await(running);
+            work.cancellation().cancel(new PenstockException(ErrorCode.CANCELLED, "Stopped."));
+        });
+
+        assertFails(ErrorCode.CANCELLED, () -> TestDatabase.rows(source, work), "Stopped.");
+        database().await("SELECT 1 WHERE NOT EXISTS (" + running + ")");
     }
 
     private String threeRows(Work work) {

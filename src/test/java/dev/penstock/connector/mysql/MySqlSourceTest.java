@@ -10,7 +10,6 @@ import dev.penstock.engine.Session;
 import dev.penstock.spi.DataType;
 import dev.penstock.spi.DataType.Scalar;
 import dev.penstock.spi.ErrorCode;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Source;
 import dev.penstock.spi.Work;
 import java.util.List;
@@ -118,13 +117,7 @@ class MySqlSourceTest extends DatabaseSourceContract {
     void cancelUnblocksARead() {
         Session work = open();
         Source source = DATABASE.link(work).query("SELECT SLEEP(600) AS cancelled", work);
-        CompletableFuture.runAsync(() -> {
-            DATABASE.await(sleeping("cancelled"));
-            work.cancellation().cancel(new PenstockException(ErrorCode.CANCELLED, "Stopped."));
-        });
-
-        assertFails(ErrorCode.CANCELLED, () -> TestDatabase.rows(source, work), "Stopped.");
-        DATABASE.await("SELECT 1 FROM DUAL WHERE NOT EXISTS (" + sleeping("cancelled") + ")");
+        assertCancelStops(source, sleeping("cancelled"), work);
     }
 
     @Test

@@ -13,7 +13,6 @@ import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
 import dev.penstock.spi.DataType.Scalar;
 import dev.penstock.spi.ErrorCode;
-import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Source;
 import dev.penstock.spi.TableName;
@@ -193,13 +192,7 @@ class PostgresSourceTest extends DatabaseSourceContract {
     void cancelUnblocksAReadAndStopsTheServersQuery() {
         Session work = open();
         Source source = DATABASE.link(work).query("SELECT pg_sleep(600)::text AS cancelled", work);
-        CompletableFuture.runAsync(() -> {
-            DATABASE.await(sleeping("cancelled"));
-            work.cancellation().cancel(new PenstockException(ErrorCode.CANCELLED, "Stopped."));
-        });
-
-        assertFails(ErrorCode.CANCELLED, () -> TestDatabase.rows(source, work), "Stopped.");
-        DATABASE.await("SELECT 1 WHERE NOT EXISTS (" + sleeping("cancelled") + ")");
+        assertCancelStops(source, sleeping("cancelled"), work);
     }
 
     @Test

@@ -3,11 +3,13 @@ package dev.penstock.connector.postgres;
 import static dev.penstock.connector.TargetContract.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.penstock.connector.Samples;
 import dev.penstock.connector.jdbc.DatabaseTargetContract;
 import dev.penstock.connector.jdbc.TestDatabase;
 import dev.penstock.spi.DataType;
 import dev.penstock.spi.DataType.Scalar;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.Relation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -131,6 +133,18 @@ class PostgresTargetTest extends DatabaseTargetContract {
         assertFails(ErrorCode.REJECTED, () -> load(write(rows(1, 2), 0)), "took 1 of the 2 rows");
 
         assertThat(ids()).isEmpty();
+    }
+
+    @Test
+    void keepsTheRowsWhenTheServerGoesAwayMidWrite() {
+        load(write(rows(1), 0));
+        execute(
+                "ALTER TABLE %s ADD CHECK (CASE WHEN id = 500 THEN pg_terminate_backend(pg_backend_pid()) ELSE true END)");
+        Relation many = Samples.relation("SELECT range AS id, repeat('x', 100) AS name FROM range(200000)", open());
+
+        assertFails(ErrorCode.UNAVAILABLE, () -> load(write(many, 1)), "PostgreSQL");
+
+        assertThat(ids()).containsExactly("1");
     }
 
     @Test
