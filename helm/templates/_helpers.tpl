@@ -1,0 +1,75 @@
+{{/* Short enough to take the longest suffix within 63 characters. */}}
+{{- define "penstock.name" -}}
+{{- $name := ternary .Release.Name (printf "%s-penstock" .Release.Name) (contains "penstock" .Release.Name) -}}
+{{- .Values.fullnameOverride | default $name | trunc 54 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "penstock.selector" -}}
+app.kubernetes.io/name: penstock
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "penstock.labels" -}}
+{{ include "penstock.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{/* The name, namespace and labels of an object. Takes the root and the name's suffix. */}}
+{{- define "penstock.metadata" -}}
+{{- $root := first . -}}
+name: {{ print (include "penstock.name" $root) (last .) | quote }}
+namespace: {{ $root.Release.Namespace | quote }}
+labels:
+  {{- include "penstock.labels" $root | nindent 2 }}
+{{- end }}
+
+{{/* The volume's claim. Empty when both the database and the lake are outside. */}}
+{{- define "penstock.claim" -}}
+{{- if not (and .Values.database.url .Values.lake.url) -}}
+{{- .Values.persistence.existingClaim | default (include "penstock.name" .) -}}
+{{- end -}}
+{{- end }}
+
+{{/* The number of pods of each component, as YAML. There is no worker entry when the web pods do that work. */}}
+{{- define "penstock.replicas" -}}
+{{- $counts := ternary (dict "web" 2 "worker" 2) (dict "web" 1 "worker" 0) (empty (include "penstock.claim" .)) -}}
+{{- range $component := keys $counts -}}
+{{- $given := (get $.Values $component).replicas -}}
+{{- if not (kindIs "invalid" $given) }}{{ $_ := set $counts $component (int $given) }}{{ end -}}
+{{- end -}}
+{{- ternary $counts (omit $counts "worker") (gt $counts.worker 0) | toYaml -}}
+{{- end }}
+
+{{- define "penstock.keySecret" -}}
+{{- .Values.existingSecret | default (printf "%s-keys" (include "penstock.name" .)) -}}
+{{- end }}
+
+{{- define "penstock.serviceAccount" -}}
+{{- .Values.serviceAccount.name | default (ternary (include "penstock.name" .) "default" .Values.serviceAccount.create) -}}
+{{- end }}
+
+{{- define "penstock.publicUrl" -}}
+{{- if .Values.publicUrl -}}
+{{- .Values.publicUrl -}}
+{{- else if .Values.ingress.enabled -}}
+http{{ if .Values.ingress.tlsSecret }}s{{ end }}://{{ .Values.ingress.host }}
+{{- end -}}
+{{- end }}
+
+{{/*
+The heap and the engine's memory in MiB, as YAML. Takes the root and a component. The JVM's own needs and the embedded
+Postgres's come off the limit first; a third of the rest is heap.
+*/}}
+{{- define "penstock.memory" -}}
+{{- $root := first . -}}
+{{- $limit := (get $root.Values (last .)).resources.limits.memory -}}
+{{- $units := dict "M" 1e6 "G" 1e9 "T" 1e12 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 -}}
+{{- $total := divf (mulf (regexFind "^[0-9.]+" $limit) (get $units (regexFind "[A-Za-z]+$" $limit))) 1048576 | int -}}
+{{- if lt $total 1536 -}}
+{{- fail (printf "%s.resources.limits.memory is %s. Penstock needs at least 1536Mi." (last .) $limit) -}}
+{{- end -}}
+{{- $rest := sub $total (ternary 768 512 (empty $root.Values.database.url)) -}}
+heap: {{ div $rest 3 }}
+engine: {{ sub $rest (div $rest 3) }}
+{{- end }}
