@@ -31,6 +31,7 @@
     <aws-sdk.version>2.59.7</aws-sdk.version>
     <!-- The Delta connector calls Kernel's internal classes: read their changes before an upgrade. -->
     <delta.version>4.4.1</delta.version>
+    <fabric8.version>8.0.0</fabric8.version>
     <iceberg.version>1.12.0</iceberg.version>
     <postgres-binaries.version>17.11.0</postgres-binaries.version>
   </properties>
@@ -216,6 +217,19 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Without it the SDK cannot take the role of a Kubernetes service account. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sts</artifactId>
+      <version>${aws-sdk.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>apache5-client</artifactId>
@@ -306,6 +320,43 @@
       <version>0.20.2</version>
       <scope>test</scope>
     </dependency>
+    <!-- Helm itself, as a library for Linux on x86-64. -->
+    <dependency>
+      <groupId>com.marcnuri.helm-java</groupId>
+      <artifactId>linux-amd64</artifactId>
+      <version>0.0.21</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-apps</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-networking</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-policy</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>openshift-model-monitoring</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -360,6 +411,17 @@
         <configuration>
           <!-- A zone with clock changes, so that code that leans on the host's zone fails here. -->
           <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -Duser.timezone=America/New_York --add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
+          <environmentVariables>
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+          </environmentVariables>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+        </configuration>
+      </plugin>
+      <!-- Tests named *IT, which need the packaged jar. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>

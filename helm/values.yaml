@@ -74,7 +74,7 @@ existingSecret: ""
 # More variables, such as PENSTOCK_LOG_FORMAT: json. The first go in a ConfigMap and the second in a Secret.
 settings: {}
 secretSettings: {}
-# Entries for the container's env, for a valueFrom.
+# Entries for the container's env, such as one with a valueFrom.
 extraEnv: []
 javaOptions: []
 

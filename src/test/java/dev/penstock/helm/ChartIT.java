@@ -1,0 +1,132 @@
+package dev.penstock.helm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.penstock.testing.TestClient;
+import dev.penstock.testing.TestPostgres;
+import dev.penstock.testing.TestS3;
+import dev.penstock.testing.TestServer;
+import io.fabric8.openshift.api.model.monitoring.v1.ServiceMonitor;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.services.s3.S3Client;
+
+/** The packaged jar, started as the chart's pods would start it. */
+@EnabledOnOs(OS.LINUX)
+class ChartIT {
+    private static final Map<String, String> PROJECT = Map.of("models/greeting.sql", "select 42 as answer");
+
+    private static Helm helm;
+    private static Node node;
+
+    @BeforeAll
+    static void start(@TempDir Path tools, @TempDir Path root) throws IOException {
+        helm = new Helm(tools);
+        node = new Node(root);
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        helm.close();
+        node.close();
+    }
+
+    @Test
+    void onePodKeepsItsTablesAndSecretsThroughAnUpgrade() throws IOException {
+        Release installed = helm.install(onThisMachine());
+        Node.Pod first = node.start(installed, "web");
+        TestClient admin = first.awaitReady().withToken(TestServer.TOKEN);
+        admin.deploy("hello", PROJECT);
+        assertThat(admin.run("hello").path("status").asString()).isEqualTo("succeeded");
+
+        Path home = first.mounts().get("/var/lib/penstock").resolve("home");
+        assertThat(Files.getAttribute(home, "unix:uid")).isNotEqualTo(0);
+        assertThat(home.resolve("secret-key")).doesNotExist();
+        assertThat(first.mounts().get("/tmp"))
+                .isDirectoryContaining("glob:**/libduckdb*")
+                .isDirectoryContaining("glob:**/tomcat*");
+        first.terminate();
+        assertThat(home.resolve("postgres/data/postmaster.pid")).doesNotExist();
+
+        // What a mount with an fsGroup does.
+        assertThat(new ProcessBuilder("chmod", "-R", "g+rwXs", home.toString())
+                        .start()
+                        .onExit()
+                        .join()
+                        .exitValue())
+                .isZero();
+        Node.Pod second = node.start(helm.upgrade(installed, onThisMachine()), "web");
+
+        assertThat(second.awaitReady().withToken(TestServer.TOKEN).query("hello", "from greeting"))
+                .containsExactly(List.of("42"));
+        second.terminate();
+    }
+
+    @Test
+    void aWorkerRunsWhatAWebPodQueuesAndBothReadTheLake() throws IOException {
+        TestPostgres.Database database = TestPostgres.newDatabase();
+        String outside = """
+                database: {url: "%s", user: "%s", password: "%s"}
+                lake: {url: "s3://%s/chart", endpoint: "%s", accessKeyId: "%s", secretAccessKey: "%s"}
+                serviceMonitor: {enabled: true, tokenSecret: metrics}
+                """.formatted(
+                        database.url(),
+                        database.user(),
+                        database.password(),
+                        TestS3.BUCKET,
+                        TestS3.ENDPOINT,
+                        TestS3.ACCESS_KEY,
+                        TestS3.SECRET_KEY);
+        Release release = helm.install(outside + onThisMachine());
+        Node.Pod web = node.start(release, "web");
+        // Rendered again for another port, as these pods share one network.
+        Node.Pod worker = node.start(helm.upgrade(release, outside + onThisMachine()), "worker");
+        TestClient admin = web.awaitReady().withToken(TestServer.TOKEN);
+        TestClient scraper = worker.awaitReady();
+
+        admin.deploy("hello", PROJECT);
+        assertThat(admin.run("hello").path("status").asString()).isEqualTo("succeeded");
+
+        assertThat(admin.query("hello", "from greeting")).containsExactly(List.of("42"));
+        try (S3Client s3 = TestS3.client()) {
+            assertThat(s3.listObjectsV2(request -> request.bucket(TestS3.BUCKET).prefix("chart/"))
+                            .contents())
+                    .anyMatch(object -> object.key().endsWith(".parquet"));
+        }
+        String metrics = release.get(ServiceMonitor.class, "penstock")
+                .getSpec()
+                .getEndpoints()
+                .get(0)
+                .getPath();
+        String token = admin.post("tokens", Map.of("name", "metrics", "role", "viewer", "projects", List.of("*")))
+                .ok()
+                .path("token")
+                .asString();
+        assertThat(scraper.get(metrics).status()).isEqualTo(401);
+        assertThat(scraper.withToken(token).get(metrics).text()).contains("penstock_runs_seconds_count");
+        worker.terminate();
+        web.terminate();
+    }
+
+    /** A free port on loopback, a token, and a quicker start. */
+    private static String onThisMachine() throws IOException {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+            return """
+                    listen: {address: 127.0.0.1, port: %d}
+                    secretSettings: {PENSTOCK_ADMIN_TOKEN: %s}
+                    javaOptions: ["-XX:TieredStopAtLevel=1"]
+                    """.formatted(free.getLocalPort(), TestServer.TOKEN);
+        }
+    }
+}

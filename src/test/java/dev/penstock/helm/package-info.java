@@ -1,0 +1,2 @@
+/** Renders the chart with real Helm, and runs the jar as the rendered pods would. */
+package dev.penstock.helm;
