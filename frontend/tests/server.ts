@@ -40,7 +40,7 @@ export default async function start(): Promise<() => Promise<void>> {
       if (ready) settle(ready[1]);
     });
     void ended.then(() => settle(undefined));
-    setTimeout(settle, 180_000).unref();
+    setTimeout(() => settle(undefined), 180_000).unref();
   });
   if (!address) {
     await stop();

@@ -135,6 +135,7 @@ export async function mount(root: HTMLElement): Promise<void> {
     if (isTable) void run();
   });
   const find = part<HTMLInputElement>(root, "find");
-  find.oninput = () => fill(part(root, "tree"), ...tree.render(find.value));
-  fill(part(root, "tree"), ...tree.render(""));
+  const showTree = () => fill(part(root, "tree"), ...tree.render(find.value));
+  find.oninput = showTree;
+  showTree();
 }
