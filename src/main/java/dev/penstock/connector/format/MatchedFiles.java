@@ -29,9 +29,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The files that some paths match, as one source. Nothing is opened until its columns are asked for. */
 public final class MatchedFiles implements FileSet {
+    private static final long SMALL_BYTES = 1 << 20;
+
     private final Context context;
     private final List<StoredFile> files;
     private final Supplier<Opened> opened;
+    private final boolean smallPart;
 
     private record Context(
             FileStore store,
@@ -45,6 +48,7 @@ public final class MatchedFiles implements FileSet {
     private MatchedFiles(Context context, List<StoredFile> files, @Nullable Supplier<Opened> ofWholeSet) {
         this.context = context;
         this.files = files;
+        this.smallPart = ofWholeSet != null && files.get(0).size() < SMALL_BYTES;
         this.opened = ofWholeSet == null ? Suppliers.memoize(this::open) : ofWholeSet;
     }
 
@@ -119,6 +123,12 @@ public final class MatchedFiles implements FileSet {
         Hasher digest = Hashing.sha256().newHasher().putString(context.store().location(""), UTF_8);
         files.forEach(file -> digest.putString("\0" + file.path() + "\0" + file.version(), UTF_8));
         return Optional.of(digest.hash().toString());
+    }
+
+    /** Parts come by the thousand, and planning for a small one takes longer than reading it. */
+    @Override
+    public boolean gainsFromPushdown() {
+        return !smallPart;
     }
 
     @Override

@@ -96,7 +96,7 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
             Sample last = rows.get(top - 1);
             if (last.filled().size() > 2
                     && !last.isNote()
-                    && 2 * last.filled().size() > last.cells().size()) {
+                    && last.filled().size() == last.cells().size()) {
                 return 0;
             }
             Sample header = rows.get(top);
@@ -106,12 +106,20 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
                     ? header.afterBlank()
                     : 2
                                             * below.stream()
-                                                    .filter(row -> row.cells().size()
-                                                            >= header.cells().size())
+                                                    .filter(row ->
+                                                            2 * row.cells().size()
+                                                                    > header.cells()
+                                                                            .size())
                                                     .count()
                                     > below.size()
                             || typedBelow && header.afterBlank();
+            boolean headsGroups = !below.isEmpty()
+                    && header.filled().size() < header.cells().size()
+                    && 2 * header.filled().size() <= below.get(0).filled().size()
+                    && !below.get(0).hasValues()
+                    && typedBelow;
             if (widthHolds
+                    && !headsGroups
                     && looksLikeHeadings(header)
                     && rows.subList(0, top).stream().allMatch(row -> isTitle(row, header, typedBelow))) {
                 return top;
@@ -139,7 +147,8 @@ public record Layout(List<String> headings, boolean hasHeader, long titleLines, 
         return filled == 1 && row.indent() <= header.indent() && (typedBelow || width > 2)
                 || typedBelow
                         && 2 * filled <= width
-                        && row.cells().size() == header.cells().size();
+                        && row.cells().size() > filled
+                        && row.cells().size() <= header.cells().size();
     }
 
     /** A first row is data if it has numbers or dates just where the rows below do. Years often head columns too. */

@@ -191,7 +191,7 @@ public final class Tables<F extends TableFile> implements Contents {
         return TextBatches.scan(request, work, (file, batches) -> new Rows(file, request.columns(), batches));
     }
 
-    private record Cell(int vector, int position, Converter converter) {}
+    private record Cell(int vector, int position, Converter ofText, Converter ofNumbers) {}
 
     private final class Rows implements TextBatches.Rows {
         private final List<Cell> cells = new ArrayList<>();
@@ -204,8 +204,9 @@ public final class Tables<F extends TableFile> implements Contents {
             for (int i = 0; i < wanted.size(); i++) {
                 Optional<Integer> position = position(file, wanted.get(i));
                 if (position.isPresent() && wanted.get(i).type() != Scalar.NULL) {
+                    Typing typing = typing(wanted.get(i));
                     Profile profile = table.survey().profiles().get(position.get());
-                    cells.add(new Cell(i, position.get(), typing(wanted.get(i)).converter(profile)));
+                    cells.add(new Cell(i, position.get(), typing.converter(profile), typing.numberConverter()));
                 }
             }
             this.layout = table.survey().layout();
@@ -228,7 +229,7 @@ public final class Tables<F extends TableFile> implements Contents {
                     batches.write(
                             vectors.get(cell.vector()),
                             index,
-                            cell.converter(),
+                            row.kind(at) == Row.Kind.NUMBER ? cell.ofNumbers() : cell.ofText(),
                             row.text(),
                             row.from(at),
                             row.to(at),

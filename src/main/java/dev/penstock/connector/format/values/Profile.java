@@ -22,8 +22,8 @@ public final class Profile {
     public enum Form {
         /** Nothing, as in CSV. */
         WRITTEN(ANY),
-        /** That it is a number, with a decimal point. */
-        NUMBER(POINT),
+        /** That it is a number. It has a decimal point, whichever mark the numbers written as text beside it have. */
+        NUMBER(Profile.NUMBER),
         /** That it is text, which is all that a date can be in JSON. Its spaces count. */
         STRING(MOMENT | TIME);
 
@@ -120,9 +120,17 @@ public final class Profile {
     }
 
     private int narrow(int open, char[] text, int from, int to, Form form, Supplier<Place> place) {
+        if (form == Form.NUMBER) {
+            if (!number.read(text, from, to, '.')) {
+                return 0;
+            }
+            withPoint.add(number);
+            withComma.add(number);
+            return open;
+        }
         int left = 0;
         boolean separated = false;
-        if ((open & POINT) != 0 && number.read(text, from, to, '.') && (form == Form.NUMBER || !number.code)) {
+        if ((open & POINT) != 0 && number.read(text, from, to, '.') && !number.code) {
             left |= POINT;
             separated = number.fraction || number.grouping == ',';
             withPoint.add(number);

@@ -66,6 +66,11 @@ public final class Typing {
         return Converter.isNumber(type) && range(profile).fraction ? Optional.of(mark(profile)) : Optional.empty();
     }
 
+    /** A new converter for the values that a file has as numbers, and not as text. */
+    public Converter numberConverter() {
+        return new Converter(name, type, '.', true, Spelling.UNKNOWN);
+    }
+
     /** A new converter for the values of one file. */
     public Converter converter(Profile profile) {
         boolean verbatim =

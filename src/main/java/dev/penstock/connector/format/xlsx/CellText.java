@@ -39,12 +39,11 @@ final class CellText {
     }
 
     private final boolean from1904;
-    private final boolean decimalComma;
+
     private final Map<String, Format> formats = new HashMap<>();
 
-    /** @param decimalComma whether numbers typed as text have one, so that the others must be spelled with one too */
-    CellText(boolean from1904, boolean decimalComma) {
-        this.decimalComma = decimalComma;
+    CellText(boolean from1904) {
+
         this.from1904 = from1904;
     }
 
@@ -63,10 +62,7 @@ final class CellText {
             Optional<String> formatted = format(number, formatOf(cell.getDataFormatId(), code), code);
             text = formatted.orElseGet(
                     () -> Math.abs(number.scale()) > 40 ? number.toString() : number.toPlainString());
-            if (formatted.isEmpty()) {
-                text = decimalComma ? text.replace('.', ',') : text;
-                kind = decimalComma ? Row.Kind.BARE : Row.Kind.NUMBER;
-            }
+            kind = formatted.isPresent() ? Row.Kind.BARE : Row.Kind.NUMBER;
         }
         row.add(text.toCharArray(), 0, text.length(), kind);
     }

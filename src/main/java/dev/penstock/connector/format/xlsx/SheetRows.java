@@ -4,19 +4,21 @@ import dev.penstock.connector.format.FileOptions;
 import dev.penstock.connector.format.LocalFile;
 import dev.penstock.connector.format.table.Row;
 import dev.penstock.connector.format.table.RowReader;
-import dev.penstock.connector.format.values.Spelling;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Sql;
+import dev.penstock.spi.WorkLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.apache.commons.io.IOUtils;
@@ -34,6 +36,7 @@ final class SheetRows implements RowReader {
     private static final long MOST_SHARED_BYTES = 128L << 20;
 
     private static final long MOST_SHRINKAGE = 200;
+    private static final int ROWS_TO_FIND_TABLE = 50;
 
     private final LocalFile file;
     private final ReadableWorkbook workbook;
@@ -60,6 +63,10 @@ final class SheetRows implements RowReader {
                     range.group(3) == null ? Integer.MAX_VALUE : column(range.group(3)));
         }
 
+        Area on(String name) {
+            return new Area(Optional.of(name), firstRow, lastRow, firstColumn, lastColumn);
+        }
+
         private static long number(@Nullable String digits, long otherwise) {
             return digits == null || digits.isEmpty() ? otherwise : Long.parseLong(digits);
         }
@@ -69,22 +76,22 @@ final class SheetRows implements RowReader {
         }
     }
 
-    private SheetRows(LocalFile file, ReadableWorkbook workbook, Area area, Spelling spelling) throws IOException {
+    private SheetRows(LocalFile file, ReadableWorkbook workbook, Area area) throws IOException {
         Sheet sheet = sheet(file, workbook, area.sheet());
         this.file = file;
         this.workbook = workbook;
         this.area = area;
         this.rows = sheet.openStream().iterator();
-        this.cells = new CellText(workbook.isDate1904(), spelling.decimalMark().equals(Optional.of(',')));
+        this.cells = new CellText(workbook.isDate1904());
         this.row = new Row(file.name() + ", sheet " + sheet.getName(), "row");
     }
 
-    static SheetRows open(LocalFile file, Path unzipped, Area area, Spelling spelling) {
+    static SheetRows open(LocalFile file, Path unzipped, Area area) {
         ReadableWorkbook workbook = null;
         try {
             checkSize(file, unzipped);
             workbook = new ReadableWorkbook(unzipped.toFile(), new ReadingOptions(true, false));
-            return new SheetRows(file, workbook, area, spelling);
+            return new SheetRows(file, workbook, area);
         } catch (IOException | RuntimeException e) {
             IOUtils.closeQuietly(workbook);
             throw e instanceof PenstockException known
@@ -94,6 +101,38 @@ final class SheetRows implements RowReader {
                             file.name() + " is not an xlsx workbook, or is damaged or has a password. Save it again as"
                                     + " an Excel Workbook (.xlsx).",
                             e);
+        }
+    }
+
+    /** The area on its named sheet, or else on the first visible one that holds a table and not only notes. */
+    static Area withSheet(LocalFile file, Path unzipped, Area area, WorkLog log) {
+        List<String> names;
+        try (SheetRows first = open(file, unzipped, area)) {
+            names = first.workbook
+                    .getSheets()
+                    .filter(sheet -> sheet.getVisibility() == SheetVisibility.VISIBLE)
+                    .map(Sheet::getName)
+                    .toList();
+        }
+        if (area.sheet().isPresent() || names.size() == 1) {
+            return area;
+        }
+        String chosen = names.stream()
+                .filter(name -> holdsTable(file, unzipped, area.on(name)))
+                .findFirst()
+                .orElse(names.get(0));
+        log.warn(file.name() + " has the sheets " + String.join(", ", names) + ", and only " + chosen
+                + " is read. Set the option sheet to choose.");
+        return area.on(chosen);
+    }
+
+    private static boolean holdsTable(LocalFile file, Path unzipped, Area area) {
+        try (SheetRows sheet = open(file, unzipped, area)) {
+            return Stream.generate(sheet::next)
+                    .takeWhile(Objects::nonNull)
+                    .limit(ROWS_TO_FIND_TABLE)
+                    .anyMatch(row ->
+                            row.cells().stream().filter(cell -> !cell.isBlank()).count() > 1);
         }
     }
 
@@ -143,6 +182,7 @@ final class SheetRows implements RowReader {
                     break;
                 }
                 if (row.line() >= area.firstRow()) {
+
                     for (int i = area.firstColumn(); i < next.getCellCount() && i <= area.lastColumn(); i++) {
                         add(next.getCell(i));
                     }

@@ -63,8 +63,10 @@ public final class XlsxFormat implements FileFormat {
             List<Workbook> surveyed = Parallel.map(files, work, file -> LocalFile.of(store, file, work)).stream()
                     .map(file -> {
                         Path path = file.unzipped(work);
-                        Supplier<RowReader> opener = () -> SheetRows.open(file, path, area, table.spelling());
+                        SheetRows.Area found = SheetRows.withSheet(file, path, area, work.log());
+                        Supplier<RowReader> opener = () -> SheetRows.open(file, path, found);
                         Survey survey = new Survey(Layout.find(opener, table), table, Profile.Marks.USUALLY_POINT);
+
                         return new Workbook(file, survey.read(opener.get(), true, work), opener);
                     })
                     .toList();

@@ -34,6 +34,8 @@ class XlsxFormatTest extends FormatTest {
         byte[] bytes = workbook(workbook -> {
             Worksheet sheet = workbook.newWorksheet("Sales");
             sheet.value(0, 1, "Sales report");
+            sheet.value(1, 1, "Order");
+            sheet.value(1, 4, "When");
             headings(sheet, 2, "id", "zip", "amount", "day", "at", "time", "paid", "note");
             for (int row : new int[] {3, 5}) {
                 sheet.value(row, 1, row);
@@ -71,6 +73,8 @@ class XlsxFormatTest extends FormatTest {
             headings(sheet, 1, "1", "2", "3", "aside");
             headings(sheet, 2, "4", "5", "6");
         }));
+        assertThat(rows(read("a.xlsx"))).hasSize(2);
+        assertThat(log).singleElement().asString().contains("only Data is read");
         assertThat(rows(read("a.xlsx", "sheet", "data"))).containsExactly("1|2|3|aside", "4|5|6|null");
         assertThat(rows(read("a.xlsx", "sheet", "Data", "range", "C1:D2"))).containsExactly("2|3");
         assertThatThrownBy(read("a.xlsx", "sheet", "Dta")::columns)
@@ -85,7 +89,7 @@ class XlsxFormatTest extends FormatTest {
             sheet.value(1, 0, 1.125);
             sheet.value(2, 0, "2,5");
         }));
-        assertThat(rows(read("a.xlsx"))).containsExactly("1.125", "2,5");
+        assertThat(rows(read("a.xlsx"))).containsExactly("1.125", "2.500");
         assertThat(rows(read("a.xlsx", "decimal_separator", ","))).containsExactly("1.125", "2.500");
     }
 
