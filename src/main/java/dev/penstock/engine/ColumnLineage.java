@@ -226,6 +226,9 @@ public final class ColumnLineage {
             if (item.path("class").asString().equals("STAR")) {
                 Table expanded = star(item, withAliases, context);
                 result = beside(result, expanded.columns(), expanded);
+            } else if (SyntaxTree.functionName(item).equals("unnest") && !item.has("alias")) {
+                // A struct unnests into columns that only its type can name.
+                result = beside(result, List.of(), computed(NOTHING, origins(item, withAliases)));
             } else {
                 String name = item.path("alias")
                         .asString(item.path("column_names")

@@ -34,6 +34,7 @@ class ColumnLineageTest {
             select (select max(name) || o.id from c where c.cid = o.cid) n from o                    ==> n:c.name,o.id
             select amount + 1 a, a * 2 b, rank() over (partition by cid) r from o                    ==> a:o.amount b:o.amount r:o.cid
             select n from o, unnest([amount]) u(n)                                                   ==> n:o.amount
+            select sku from (select id, unnest(amount, recursive := true) from o)                    ==> sku:o.amount
             select list_transform([id], lambda amount: amount + 1) l from o                          ==> l:o.id
             with recursive r(n) as (select id from o union all select n + cid from r, c) from r      ==> n:c.cid,o.id
             select p.price, name, sku from pg.public.p join c on true                                ==> price:pg.public.p.price name:c.name sku:pg.public.p.sku
