@@ -66,8 +66,7 @@ public final class Session implements Work, AutoCloseable {
     private final WorkLog log;
     private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
     private final AtomicInteger serial = new AtomicInteger();
-    private final AtomicReference<@Nullable PenstockException> sourceFailure = new AtomicReference<>();
-    private final Set<String> unreadStreams = ConcurrentHashMap.newKeySet();
+    private final InboundStreams inbound = new InboundStreams();
     private final Map<String, Integer> viewNames = new HashMap<>();
     private final Map<String, IntFunction<Location>> userSql = new ConcurrentHashMap<>();
     private boolean streaming;
@@ -234,9 +233,7 @@ public final class Session implements Work, AutoCloseable {
      * the query again tells it. So a query over batches, which can be read once, goes through a temporary table.
      */
     public ArrowReader export(String query) {
-        String sql = unreadStreams.isEmpty()
-                ? query
-                : materialize(new Relation(query, List.of())).sql();
+        String sql = inbound.anyUnread() ? materialize(new Relation(query, List.of())).sql() : query;
         try {
             setStreaming(true);
             Statement statement = closeAtEnd(connection().createStatement());
@@ -257,25 +254,7 @@ public final class Session implements Work, AutoCloseable {
     @Override
     public String register(ArrowReader reader) {
         String view = uniqueName("stream");
-        unreadStreams.add(view);
-        Consumer<Integer> onBatch = rows -> {
-            unreadStreams.remove(view);
-            cancellation.check();
-        };
-        WatchedReader watched = closeAtEnd(new WatchedReader(reader, allocator(), onBatch, failure -> {
-            PenstockException known = PenstockException.from(failure);
-            sourceFailure.compareAndSet(null, known);
-            return known;
-        }));
-        ArrowArrayStream stream = closeAtEnd(ArrowArrayStream.allocateNew(allocator()));
-        Data.exportArrayStream(allocator(), watched, stream);
-        closeAtEnd(() -> {
-            // A stream that was never scanned still holds the reader through native memory.
-            if (stream.snapshot().release != 0) {
-                stream.release();
-            }
-        });
-        connection().registerArrowStream(view, stream);
+        connection().registerArrowStream(view, inbound.offer(reader, this));
         return view;
     }
 
@@ -328,7 +307,7 @@ public final class Session implements Work, AutoCloseable {
             OptionalInt offset = error.offsetIn(piece.getKey());
             located = offset.isPresent() ? located.at(piece.getValue().apply(offset.getAsInt())) : located;
         }
-        return requireNonNullElse(sourceFailure.getAndSet(null), located);
+        return inbound.takeFailure().orElse(located);
     }
 
     /** DuckDB forgets an interrupt that comes before the statement starts, so it is repeated until the statement closes. */

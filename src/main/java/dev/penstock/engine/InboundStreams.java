@@ -1,0 +1,53 @@
+package dev.penstock.engine;
+
+import org.apache.arrow.vector.ipc.ArrowReader;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.penstock.spi.PenstockException;
+import java.util.Set;
+import dev.penstock.spi.Work;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.c.Data;
+
+/** The Arrow readers that one session has handed to DuckDB: which it has not begun to read, and why one failed. */
+final class InboundStreams {
+    private final Set<ArrowReader> unread = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<@Nullable PenstockException> failure = new AtomicReference<>();
+
+    /** The reader in the form that DuckDB takes. Both are closed when the work ends. */
+    ArrowArrayStream offer(ArrowReader reader, Work work) {
+        unread.add(reader);
+        Consumer<Integer> onBatch = rows -> {
+            unread.remove(reader);
+            work.cancellation().check();
+        };
+        WatchedReader watched = work.closeAtEnd(new WatchedReader(reader, work.allocator(), onBatch, this::remember));
+        ArrowArrayStream stream = work.closeAtEnd(ArrowArrayStream.allocateNew(work.allocator()));
+        Data.exportArrayStream(work.allocator(), watched, stream);
+        work.closeAtEnd(() -> {
+            // A stream that was never scanned still holds the reader through native memory.
+            if (stream.snapshot().release != 0) {
+                stream.release();
+            }
+        });
+        return stream;
+    }
+
+    boolean anyUnread() {
+        return !unread.isEmpty();
+    }
+
+    /** A reader's own failure, which says more than the text that DuckDB makes of it. */
+    Optional<PenstockException> takeFailure() {
+        return Optional.ofNullable(failure.getAndSet(null));
+    }
+
+    private PenstockException remember(Throwable thrown) {
+        PenstockException known = PenstockException.from(thrown);
+        failure.compareAndSet(null, known);
+        return known;
+    }
+}
