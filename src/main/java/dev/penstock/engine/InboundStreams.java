@@ -1,16 +1,16 @@
 package dev.penstock.engine;
 
-import org.apache.arrow.vector.ipc.ArrowReader;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.penstock.spi.PenstockException;
-import java.util.Set;
 import dev.penstock.spi.Work;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 
 /** The Arrow readers that one session has handed to DuckDB: which it has not begun to read, and why one failed. */
 final class InboundStreams {

@@ -1,7 +1,6 @@
 package dev.penstock.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.spi.ArrowTypes;
@@ -28,20 +27,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.arrow.c.ArrowArrayStream;
-import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VarCharVector;
@@ -233,7 +228,9 @@ public final class Session implements Work, AutoCloseable {
      * the query again tells it. So a query over batches, which can be read once, goes through a temporary table.
      */
     public ArrowReader export(String query) {
-        String sql = inbound.anyUnread() ? materialize(new Relation(query, List.of())).sql() : query;
+        String sql = inbound.anyUnread()
+                ? materialize(new Relation(query, List.of())).sql()
+                : query;
         try {
             setStreaming(true);
             Statement statement = closeAtEnd(connection().createStatement());

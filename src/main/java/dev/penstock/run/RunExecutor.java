@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.penstock.load.LoadOptions;
 import dev.penstock.load.Workspace;
 import dev.penstock.model.Durations;
 import dev.penstock.model.Kind;
-import dev.penstock.model.Model;
 import dev.penstock.project.ProjectVersion;
 import dev.penstock.project.Projects;
 import dev.penstock.spi.Cancellation;
@@ -21,10 +21,13 @@ import dev.penstock.spi.WorkLog.Level;
 import dev.penstock.table.Workspaces;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -136,12 +139,7 @@ class RunExecutor {
         RunRequest request = run.request();
         Optional<LoadOptions.Interval> interval = Optional.empty();
         if (origin.intervalStart() != null && origin.intervalEnd() != null) {
-            // A failed interval is covered again, and only an append would then add the same rows twice.
-            Map<TableName, Model> appends = Maps.filterValues(
-                    version.models(), model -> model.directives().kind() == Kind.APPEND);
-            Map<TableName, Instant> later = origin.advancesSchedule() && !appends.isEmpty()
-                    ? Maps.filterKeys(steps.loadedUntil(run), appends::containsKey)
-                    : Map.of();
+            Map<TableName, Instant> later = origin.advancesSchedule() ? laterStarts(run, version) : Map.of();
             interval = Optional.of(new LoadOptions.Interval(origin.intervalStart(), origin.intervalEnd(), later));
         }
         return new LoadOptions(
@@ -152,6 +150,32 @@ class RunExecutor {
                 interval,
                 origin.backfill() != null,
                 request.runScripts());
+    }
+
+    /**
+     * A failed interval is covered again, and an append would then add the same rows twice. So it starts where its rows
+     * ended, and so does a model that feeds it, as far as everything downstream of that model has got.
+     */
+    private Map<TableName, Instant> laterStarts(Run run, ProjectVersion version) {
+        Set<TableName> appends = Maps.filterValues(
+                        version.models(), model -> model.directives().kind() == Kind.APPEND)
+                .keySet();
+        Map<TableName, Instant> loaded = appends.isEmpty() ? Map.of() : steps.loadedUntil(run);
+        Set<TableName> selected = Set.copyOf(
+                loaded.isEmpty() ? List.of() : version.select(run.request().select()));
+        Map<TableName, Instant> starts = new HashMap<>();
+        for (TableName model : Sets.intersection(version.graph().withUpstream(appends), loaded.keySet())) {
+            Set<TableName> needing = appends.contains(model)
+                    ? Set.of(model)
+                    : Sets.intersection(version.graph().withDownstream(Set.of(model)), selected);
+            if (loaded.keySet().containsAll(needing)) {
+                needing.stream()
+                        .map(loaded::get)
+                        .min(Comparator.naturalOrder())
+                        .ifPresent(start -> starts.put(model, start));
+            }
+        }
+        return starts;
     }
 
     private static Cancellation.Registration limitTime(RunContext context) {

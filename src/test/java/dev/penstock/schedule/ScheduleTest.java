@@ -19,6 +19,7 @@ import dev.penstock.run.Gate;
 import dev.penstock.run.TestRuns;
 import dev.penstock.testing.TestClient;
 import dev.penstock.testing.TestServer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -100,6 +101,25 @@ class ScheduleTest {
         assertThat(server.query(project, "from b")).containsExactly(List.of("2008", "2016"));
         assertThat(server.post("runs/" + id(failed) + "/retry").problem(409, "conflict"))
                 .contains("Run " + id(next));
+    }
+
+    @Test
+    void anAppendThatIsFedByAnotherModelRepeatsNothingEither() {
+        Map<String, String> files = new HashMap<>(Map.of(
+                "models/stage.sql",
+                INTERVAL.replace("append", "table"),
+                "models/a.sql",
+                "-- @kind: append\nfrom stage",
+                "models/b.sql",
+                "select error('down') e"));
+        String project = TestClient.unique("fed");
+        server.deploy(project, files);
+        assertThat(status(tick(project, 2012))).isEqualTo("failed");
+        files.put("models/b.sql", "select 1");
+        server.deploy(project, files);
+        succeeded(tick(project, 2016));
+        assertThat(server.query(project, "from a order by 1"))
+                .containsExactly(List.of("2008", "2012"), List.of("2012", "2016"));
     }
 
     @Test
