@@ -88,15 +88,16 @@ final class SparkReads implements Benchmark {
             transforms.put(call, "lake.system." + call.replace("(", "s("));
         }
         transforms.forEach((ours, sparks) -> faults.check(() -> {
-            load("partitioned", "-- @partitioned_by: " + ours + "\n" + ROWS);
+            String project = "by-" + ours.replaceAll("\\W", "");
+            load(project, "-- @partitioned_by: " + ours + "\n" + ROWS);
             List<String> agreeing = stage.spark()
                     .sql("select count_if(value <=> " + sparks + ") from (select *, stored.* from t_partitions)"
                             + " rows(i, l, n, wide, s, u, b, d, ts, tz, stored, value)");
             assertThat(agreeing)
                     .as("Rows in the partition that Spark computes for " + ours)
                     .containsExactly("41");
+            stage.assertSameRows(project, "from t", "select * from t");
         }));
-        stage.assertSameRows("partitioned", "from t", "select * from t");
     }
 
     private void evolvedAndMerged() {
