@@ -36,6 +36,7 @@ spring:
 management:
   endpoints.web.exposure.include: health,prometheus
   endpoints.web.discovery.enabled: false
+  metrics.web.server.max-uri-tags: 400
   endpoint.health:
     probes.enabled: true
     group.readiness.include: readinessState,db,worker,scheduler

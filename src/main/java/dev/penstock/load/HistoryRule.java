@@ -14,7 +14,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** {@code scd2}: closes a key's current row when it changes, and opens a new one. */
 final class HistoryRule {
@@ -55,15 +56,14 @@ final class HistoryRule {
                     ErrorCode.INVALID_PROJECT,
                     "The stored rows have no history, as they were loaded by another kind. Run the model with full_refresh.");
         }
-        BiFunction<StoredRows, Relation, Relation> current = (stored, batch) -> (whole
-                        ? stored.scan(columns, Predicate.ALWAYS)
-                        : stored.near(batch, arrival.key(), columns))
-                .where(IS_CURRENT.quoted());
-        Versions versions = new Versions(
-                arrival,
-                arrival.rows().with(Versions.DELETES, "false"),
-                compared,
-                arrival.stored().map(stored -> latest -> current.apply(stored, latest)));
+        Optional<Versions.Rivals> current = arrival.stored().map(stored -> (batch, wanted) -> {
+            List<Column> read = Stream.concat(wanted.stream(), Stream.of(IS_CURRENT))
+                    .distinct()
+                    .toList();
+            return (whole ? stored.scan(read, Predicate.ALWAYS) : stored.near(batch, arrival.key(), read))
+                    .where(IS_CURRENT.quoted());
+        });
+        Versions versions = new Versions(arrival, arrival.rows().with(Versions.DELETES, "false"), compared, current);
         Relation opened = versions.winners().select(columns);
         long ignored = arrival.count() - session.count(opened);
         if (arrival.stored().isEmpty()) {
@@ -72,16 +72,10 @@ final class HistoryRule {
         }
         StoredRows stored = arrival.stored().get();
         List<Column> identity = List.of(stored.identity());
-        Relation ending = Arrival.matching(
-                current.apply(stored, versions.latest()),
-                true,
-                versions.losers().orElseThrow(),
-                identity);
+        Supplier<Relation> open = () -> current.orElseThrow().near(versions.latest(), columns);
+        Relation ending = Arrival.matching(open.get(), true, versions.losers().orElseThrow(), identity);
         Relation ended = session.materialize(
-                whole
-                        ? ending.plus(Arrival.matching(
-                                current.apply(stored, versions.latest()), false, versions.latest(), arrival.key()))
-                        : ending);
+                whole ? ending.plus(Arrival.matching(open.get(), false, versions.latest(), arrival.key())) : ending);
         Relation closed = new Relation(
                 "SELECT * REPLACE (%s AS %s, false AS %s) FROM %s"
                         .formatted(time(now), VALID_TO.quoted(), IS_CURRENT.quoted(), ended.from()),

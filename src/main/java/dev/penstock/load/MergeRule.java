@@ -27,7 +27,7 @@ final class MergeRule {
                 arrival,
                 marked,
                 columns,
-                arrival.stored().map(stored -> latest -> stored.near(latest, arrival.key(), columns)));
+                arrival.stored().map(stored -> (batch, wanted) -> stored.near(batch, arrival.key(), wanted)));
         Relation inserts = versions.winners().select(columns);
         long ignored = arrival.count() - arrival.session().count(inserts) - versions.beatenKeys(true);
         return new Change(

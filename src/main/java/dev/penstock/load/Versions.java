@@ -3,6 +3,7 @@ package dev.penstock.load;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.engine.Session;
+import dev.penstock.engine.Widening;
 import dev.penstock.lake.LakeTable;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
@@ -12,7 +13,6 @@ import dev.penstock.spi.Relation;
 import dev.penstock.spi.Sql;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,21 +21,25 @@ final class Versions {
     static final Column DELETES = new Column(LakeTable.HIDDEN + "deletes", DataType.Scalar.BOOLEAN);
 
     private static final String BEATEN = LakeTable.HIDDEN + "beaten";
+    private static final String OLDER = LakeTable.HIDDEN + "older";
 
     private final Arrival arrival;
     private final Session session;
     private final Relation latest;
     private final Optional<Relation> matches;
 
-    /**
-     * @param rows the batch, with {@link #DELETES}
-     * @param rivals given the batch's winners, the stored rows to set against them, with their identity
-     */
-    Versions(Arrival arrival, Relation rows, List<Column> compared, Optional<Function<Relation, Relation>> rivals) {
+    /** The stored rows that a batch is set against. */
+    interface Rivals {
+        /** At least those with the batch's keys, in these columns and with their identity. */
+        Relation near(Relation batch, List<Column> columns);
+    }
+
+    /** The batch's rows have {@link #DELETES}. */
+    Versions(Arrival arrival, Relation rows, List<Column> compared, Optional<Rivals> rivals) {
         this.arrival = arrival;
         this.session = arrival.session();
         this.latest = latest(rows);
-        this.matches = rivals.map(stored -> match(stored.apply(latest), compared));
+        this.matches = rivals.map(stored -> match(stored, compared));
     }
 
     /** One row for each of the batch's keys. */
@@ -110,31 +114,65 @@ final class Versions {
         return top;
     }
 
-    /** A NULL cursor is lower than any other. A key that is stored more than once is brought back to one row. */
-    private Relation match(Relation stored, List<Column> compared) {
+    /**
+     * A NULL cursor is lower than any other, and a key that is stored more than once is brought back to one row.
+     *
+     * <p>Most changed rows differ in their cursor or in a number, so text and nested columns, which are most of a table's
+     * bytes, are read only for the rows that are equal so far.
+     */
+    private Relation match(Rivals rivals, List<Column> compared) {
         Column identity = arrival.stored().orElseThrow().identity();
+        List<Column> first = compared.stream()
+                .filter(column -> arrival.key().contains(column)
+                        || arrival.cursor()
+                                .map(cursor -> cursor.column().equals(column))
+                                .orElse(isSmall(column)))
+                .toList();
         String older = arrival.cursor()
                 .map(cursor ->
                         "coalesce(%1$s > %2$s, %1$s IS NOT NULL)".formatted(cursor.of("stored"), cursor.of("batch")))
                 .orElse("false");
         String key = Sql.each(arrival.key(), column -> "batch." + column.quoted());
         String sql = """
-                SELECT stored.%1$s, %2$s, batch.%3$s,
-                       NOT bool_or(%4$s) OVER key AND (batch.%3$s OR NOT bool_and(%5$s) OVER key OR count(*) OVER key > 1) AS %6$s
-                FROM %7$s stored JOIN %8$s batch ON %9$s
+                SELECT stored.%1$s, %2$s, batch.%3$s, bool_or(%4$s) OVER key AS %5$s,
+                       NOT %5$s AND (batch.%3$s OR NOT %6$s OR count(*) OVER key > 1) AS %7$s
+                FROM %8$s
                 WINDOW key AS (PARTITION BY %2$s)""".formatted(
                         identity.quoted(),
                         key,
                         DELETES.quoted(),
                         older,
-                        Arrival.same(compared, "stored", "batch"),
+                        OLDER,
+                        Arrival.same(first, "stored", "batch"),
                         BEATEN,
-                        stored.from(),
-                        latest.from(),
-                        arrival.key().stream()
-                                .map(column -> "stored.%1$s = batch.%1$s".formatted(column.quoted()))
-                                .collect(joining(" AND ")));
-        return session.materialize(new Relation(
+                        pairs(rivals, latest, first));
+        Relation matched = session.materialize(new Relation(
                 sql, Stream.concat(Stream.of(identity), arrival.key().stream()).toList()));
+        Relation undecided = matched.where("NOT " + BEATEN + " AND NOT " + OLDER);
+        if (first.size() == compared.size() || session.count(undecided) == 0) {
+            return matched;
+        }
+        String differing = "SELECT stored.%s FROM %s WHERE NOT %s"
+                .formatted(
+                        identity.quoted(),
+                        pairs(rivals, Arrival.matching(latest, true, undecided, arrival.key()), compared),
+                        Arrival.same(compared, "stored", "batch"));
+        return session.materialize(new Relation(
+                "SELECT * REPLACE (%1$s OR %2$s IN (%3$s) AS %1$s) FROM %4$s"
+                        .formatted(BEATEN, identity.quoted(), differing, matched.from()),
+                matched.columns()));
+    }
+
+    private String pairs(Rivals rivals, Relation batch, List<Column> columns) {
+        return rivals.near(batch, columns).from() + " stored JOIN " + batch.from() + " batch ON "
+                + arrival.key().stream()
+                        .map(column -> "stored.%1$s = batch.%1$s".formatted(column.quoted()))
+                        .collect(joining(" AND "));
+    }
+
+    private static boolean isSmall(Column column) {
+        return Widening.isNumber(column.type())
+                || Widening.isPointInTime(column.type())
+                || column.type() == DataType.Scalar.BOOLEAN;
     }
 }

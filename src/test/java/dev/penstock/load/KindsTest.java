@@ -49,6 +49,20 @@ class KindsTest {
     }
 
     @Test
+    void aChangeInTextAloneIsSeenWithAndWithoutACursor() {
+        project.source("id, n, note", "(1, 5, 'a'), (2, 5, 'a'), (3, 5, 'a')")
+                .model("t.sql", "@kind: merge\n@unique_key: id\nfrom src")
+                .model("u.sql", "@kind: scd2\n@unique_key: id\n@incremental: n\nfrom src")
+                .load("t");
+        project.load("u");
+        project.source("id, n, note", "(1, 5, 'a'), (2, 5, 'b'), (3, 6, 'a')");
+        assertThat(List.of(project.load("t"), project.load("u")))
+                .allSatisfy(report -> assertThat(List.of(report.rowsUpdated(), report.rowsIgnored()))
+                        .containsExactly(2L, 1L));
+        assertThat(project.rows("select note from t order by id")).isEqualTo("[[a], [b], [a]]");
+    }
+
+    @Test
     void aTieOrANullKeyFailsAMerge() {
         project.source("id, v", "(1, 'a'), (1, 'b')").model("t.sql", "@kind: merge\n@unique_key: id\nfrom src");
         assertThatThrownBy(() -> project.load("t")).hasMessageContaining("differing rows with the same id");
