@@ -1,5 +1,7 @@
 package dev.penstock.lake;
 
+import dev.penstock.spi.Column;
+import java.util.stream.LongStream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -43,6 +45,8 @@ import org.jspecify.annotations.Nullable;
 final class FileWriter {
     private static final String PARTITION = LakeTable.HIDDEN + "partition";
     private static final int MOST_PARTITIONS = 20_000;
+    private static final Column POSITION = new Column(LakeTable.HIDDEN + "position", DataType.Scalar.BIGINT);
+    private static final int SORTED_FILE_ROWS = 1_000_000;
 
     private final Session session;
     private final TableFiles files;
@@ -82,12 +86,12 @@ final class FileWriter {
             sql = "SELECT * EXCLUDE (%1$s_value) FROM %2$s JOIN %3$s USING (%1$s_value)"
                     .formatted(PARTITION, keyed.from(), numbered.from());
             options.add("PARTITION_BY (" + PARTITION + ")" + (order.isEmpty() ? "" : ", ORDER_BY (" + order + ")"));
-        } else if (!order.isEmpty()) {
-            sql = "SELECT * FROM " + stored.from() + " ORDER BY " + order;
         }
         List<DataFile> written = new ArrayList<>();
-        for (ParquetWriter.Written file :
-                ParquetWriter.write(session, sql, files.stagingPath(session.uniqueName("data")), options)) {
+        List<ParquetWriter.Written> made = spec.isUnpartitioned() && !order.isEmpty()
+                ? writeSorted(stored, order, options)
+                : ParquetWriter.write(session, sql, files.stagingPath(session.uniqueName("data")), options);
+        for (ParquetWriter.Written file : made) {
             DataFiles.Builder data = DataFiles.builder(spec)
                     .withPath(stage(file.path()))
                     .withFormat(FileFormat.PARQUET)
@@ -123,6 +127,16 @@ final class FileWriter {
                 .withReferencedDataFile(location)
                 .withMetrics(new Metrics(written.rows(), null, null, null, null, bounds, bounds))
                 .build();
+    }
+
+    /** DuckDB keeps the rows' order only within a single file, so the sorted rows are cut into files here. */
+    private List<ParquetWriter.Written> writeSorted(Relation rows, String order, List<String> options) {
+        Relation sorted = session.materialize(new Relation("SELECT * FROM " + rows.from() + " ORDER BY " + order, rows.columns()).with(POSITION, "row_number() OVER ()"));
+        long count = session.count(sorted);
+        return LongStream.iterate(0, first -> first < count, first -> first + SORTED_FILE_ROWS)
+                .mapToObj(first -> sorted.where("%s BETWEEN %d AND %d".formatted(POSITION.quoted(), first + 1, first + SORTED_FILE_ROWS)).select(rows.columns()))
+                .map(part -> ParquetWriter.writeOne(session, part.sql(), files.stagingPath(session.uniqueName("data")), options))
+                .toList();
     }
 
     private static String tuple(PartitionSpec spec) {

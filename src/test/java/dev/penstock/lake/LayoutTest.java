@@ -100,6 +100,13 @@ class LayoutTest {
         assertThat(table().metadata().sortOrder().fields()).hasSize(2);
     }
 
+    @Test
+    void aLargeSortedLoadMakesSortedFilesThatDoNotOverlap() {
+        project.model("t.sql", "@sorted_by: id desc\nselect range * 7919 % 1200000 id from range(1200000)").load("t");
+        assertThat(project.rows("select count(*), count(*) filter (id >= previous) from (select id, lag(id) over () previous from t)")).isEqualTo("[[1200000, 0]]");
+        assertThat(project.model("u.sql", "from t where id = 5").load("u").sources().get(0).filesPruned()).isEqualTo(1);
+    }
+
     private LakeTable table() {
         Lake lake = project.server.bean(Lake.class);
         return lake.open(lake.catalog().find(project.name, TableName.parse("t")).orElseThrow())
