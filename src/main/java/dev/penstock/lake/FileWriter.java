@@ -1,12 +1,11 @@
 package dev.penstock.lake;
 
-import dev.penstock.spi.Column;
-import java.util.stream.LongStream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.engine.Session;
 import dev.penstock.engine.Widening;
+import dev.penstock.spi.Column;
 import dev.penstock.spi.DataType;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.PenstockException;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
@@ -131,11 +131,16 @@ final class FileWriter {
 
     /** DuckDB keeps the rows' order only within a single file, so the sorted rows are cut into files here. */
     private List<ParquetWriter.Written> writeSorted(Relation rows, String order, List<String> options) {
-        Relation sorted = session.materialize(new Relation("SELECT * FROM " + rows.from() + " ORDER BY " + order, rows.columns()).with(POSITION, "row_number() OVER ()"));
+        Relation sorted =
+                session.materialize(new Relation("SELECT * FROM " + rows.from() + " ORDER BY " + order, rows.columns())
+                        .with(POSITION, "row_number() OVER ()"));
         long count = session.count(sorted);
         return LongStream.iterate(0, first -> first < count, first -> first + SORTED_FILE_ROWS)
-                .mapToObj(first -> sorted.where("%s BETWEEN %d AND %d".formatted(POSITION.quoted(), first + 1, first + SORTED_FILE_ROWS)).select(rows.columns()))
-                .map(part -> ParquetWriter.writeOne(session, part.sql(), files.stagingPath(session.uniqueName("data")), options))
+                .mapToObj(first -> sorted.where("%s BETWEEN %d AND %d"
+                                .formatted(POSITION.quoted(), first + 1, first + SORTED_FILE_ROWS))
+                        .select(rows.columns()))
+                .map(part -> ParquetWriter.writeOne(
+                        session, part.sql(), files.stagingPath(session.uniqueName("data")), options))
                 .toList();
     }
 

@@ -12,6 +12,7 @@ import dev.penstock.spi.Column;
 import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Source;
+import dev.penstock.spi.WriteCounts;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
@@ -110,8 +111,8 @@ final class LakeTarget implements LoadTarget {
             }
 
             @Override
-            public Tally.Counts counts() {
-                return new Tally.Counts(rows(), written, after, write.bytesWritten());
+            public WriteCounts counts() {
+                return new WriteCounts(rows(), written, after, write.bytesWritten());
             }
 
             @Override

@@ -5,6 +5,7 @@ import dev.penstock.lake.LakeTable;
 import dev.penstock.spi.Column;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Source;
+import dev.penstock.spi.WriteCounts;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
@@ -42,7 +43,7 @@ interface LoadTarget {
         /** The rows that the change adds, if the others stay as they were. */
         Optional<Relation> added();
 
-        Tally.Counts counts();
+        WriteCounts counts();
 
         /** Keeps the table for a sandbox's later steps, and publishes nothing. */
         LakeTable keep();

@@ -22,6 +22,7 @@ import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.Source;
 import dev.penstock.spi.Target;
+import dev.penstock.spi.WriteCounts;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -190,17 +191,16 @@ final class OutsideTarget implements LoadTarget {
             }
 
             @Override
-            public Tally.Counts counts() {
+            public WriteCounts counts() {
                 if (pending != null) {
-                    return new Tally.Counts(
-                            pending.rowsBefore(), pending.rowsInserted(), pending.rowsAfter(), pending.bytesWritten());
+                    return pending.counts();
                 }
                 long written = inspected ? session.count(inserts) : 0;
                 if (step.options().mode() != LoadOptions.Mode.SANDBOX) {
-                    return new Tally.Counts(rows(), written, rows() + written, 0);
+                    return new WriteCounts(rows(), written, rows() + written, 0);
                 }
                 Function<StoredRows, Long> size = rows -> session.count(rows.scan(List.of(), Predicate.ALWAYS));
-                return new Tally.Counts(
+                return new WriteCounts(
                         stored().map(size).orElse(0L),
                         written,
                         staying.map(size).orElse(0L) + written,

@@ -15,6 +15,7 @@ import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Relation;
+import dev.penstock.spi.WriteCounts;
 import java.util.List;
 import java.util.Optional;
 
@@ -60,7 +61,7 @@ final class Pipeline {
         LoadTarget target = openTarget();
         Shaping shaping = new Shaping(step, target);
         step.continueFrom(shaping.earlier());
-        tally.count(Tally.Counts.unchanged(target.rows()));
+        tally.count(WriteCounts.unchanged(target.rows()));
         if (target instanceof OutsideTarget outside && outside.hasThisLoad()) {
             return recover(outside);
         }
@@ -155,7 +156,7 @@ final class Pipeline {
             staged.discard();
             throw e;
         }
-        Tally.Counts counts = staged.counts();
+        WriteCounts counts = staged.counts();
         tally.count(counts);
         tally.begin("commit");
         return new Outcome(

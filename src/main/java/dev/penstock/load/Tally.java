@@ -6,6 +6,7 @@ import dev.penstock.spi.Column;
 import dev.penstock.spi.Predicate;
 import dev.penstock.spi.Scan;
 import dev.penstock.spi.WorkLog;
+import dev.penstock.spi.WriteCounts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,15 +36,8 @@ final class Tally {
     private final Map<String, LoadReport.SourceRead> sources = new LinkedHashMap<>();
     private final Stopwatch inPhase = Stopwatch.createStarted();
     private @Nullable String phase;
-    private Counts counts = Counts.unchanged(0);
+    private WriteCounts counts = WriteCounts.unchanged(0);
     private Change.Effect effect = Change.Effect.PLAIN;
-
-    /** A table's size before and after a write, and the rows and bytes written. An updated row is removed and written. */
-    record Counts(long before, long written, long after, long bytes) {
-        static Counts unchanged(long rows) {
-            return new Counts(rows, 0, rows, 0);
-        }
-    }
 
     Tally(WorkLog log) {
         this.log = log;
@@ -59,7 +53,7 @@ final class Tally {
         log.phase(next);
     }
 
-    void count(Counts written) {
+    void count(WriteCounts written) {
         counts = written;
     }
 
@@ -98,10 +92,10 @@ final class Tally {
 
     /** The report of a load that read its rows and left the table as it was. */
     LoadReport unpublished() {
-        return report(Counts.unchanged(counts.before()), 0);
+        return report(WriteCounts.unchanged(counts.before()), 0);
     }
 
-    private LoadReport report(Counts table, long updated) {
+    private LoadReport report(WriteCounts table, long updated) {
         endPhase();
         long removed = table.before() + table.written() - table.after();
         return new LoadReport(

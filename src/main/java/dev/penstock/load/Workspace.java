@@ -16,6 +16,7 @@ import dev.penstock.spi.PenstockException;
 import dev.penstock.spi.Relation;
 import dev.penstock.spi.TableName;
 import dev.penstock.spi.WorkLog;
+import dev.penstock.spi.WriteCounts;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
@@ -107,7 +108,7 @@ public final class Workspace implements AutoCloseable {
             LoadState last = LoadState.parse(entry.state());
             step.continueFrom(last);
             step.tally().reason = Pipeline.UNCHANGED;
-            step.tally().count(Tally.Counts.unchanged(entry.rows()));
+            step.tally().count(WriteCounts.unchanged(entry.rows()));
             return Pipeline.reasonToRun(step, last, Fingerprint.of(model, step.names()))
                             .isEmpty()
                     ? Optional.of(step.tally().report())

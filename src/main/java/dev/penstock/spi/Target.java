@@ -54,14 +54,8 @@ public interface Target {
 
     /** A write that has been done and not published. Closing it without a commit leaves nothing behind. */
     interface Pending extends AutoCloseable {
-        /** The target's own count, which it has verified against the rows that it was sent. */
-        long rowsInserted();
-
-        long rowsBefore();
-
-        long rowsAfter();
-
-        long bytesWritten();
+        /** The target's own counts, which it has verified against the rows that it was sent. */
+        WriteCounts counts();
 
         /** Publishes the rows and the marker together. */
         void commit(Marker next);

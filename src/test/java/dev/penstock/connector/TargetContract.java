@@ -93,10 +93,10 @@ public abstract class TargetContract {
         Marker next = new Marker(2, "second", "{\"cursor\":\"" + "é😀'\\\\".repeat(20_000) + "\"}");
 
         try (Pending pending = target(name, open()).write(write(rows(3), 1))) {
-            assertThat(pending.rowsInserted()).isEqualTo(1);
-            assertThat(pending.rowsBefore()).isEqualTo(2);
-            assertThat(pending.rowsAfter()).isEqualTo(abilities().contains(Ability.REPLACE) ? 1 : 3);
-            assertThat(pending.bytesWritten()).isPositive();
+            assertThat(pending.counts().written()).isEqualTo(1);
+            assertThat(pending.counts().before()).isEqualTo(2);
+            assertThat(pending.counts().after()).isEqualTo(abilities().contains(Ability.REPLACE) ? 1 : 3);
+            assertThat(pending.counts().bytes()).isPositive();
             assertThat(sequence()).isEqualTo(1);
             pending.commit(next);
         }
@@ -154,7 +154,10 @@ public abstract class TargetContract {
                 load(new Write(false, Samples.relation(COLUMNS, List.of(List.of(6, "a"))), Optional.of(keys), key, 1));
 
         assertThat(ids()).containsExactly("2", "3", "4", "6");
-        assertThat(List.of(pending.rowsBefore(), pending.rowsInserted(), pending.rowsAfter()))
+        assertThat(List.of(
+                        pending.counts().before(),
+                        pending.counts().written(),
+                        pending.counts().after()))
                 .containsExactly(5L, 1L, 4L);
     }
 

@@ -102,9 +102,18 @@ class LayoutTest {
 
     @Test
     void aLargeSortedLoadMakesSortedFilesThatDoNotOverlap() {
-        project.model("t.sql", "@sorted_by: id desc\nselect range * 7919 % 1200000 id from range(1200000)").load("t");
-        assertThat(project.rows("select count(*), count(*) filter (id >= previous) from (select id, lag(id) over () previous from t)")).isEqualTo("[[1200000, 0]]");
-        assertThat(project.model("u.sql", "from t where id = 5").load("u").sources().get(0).filesPruned()).isEqualTo(1);
+        project.model("t.sql", "@sorted_by: id desc\nselect range * 7919 % 1200000 id from range(1200000)")
+                .load("t");
+        assertThat(
+                        project.rows(
+                                "select count(*), count(*) filter (id >= previous) from (select id, lag(id) over () previous from t)"))
+                .isEqualTo("[[1200000, 0]]");
+        assertThat(project.model("u.sql", "from t where id = 5")
+                        .load("u")
+                        .sources()
+                        .get(0)
+                        .filesPruned())
+                .isEqualTo(1);
     }
 
     private LakeTable table() {

@@ -16,6 +16,7 @@ import dev.penstock.spi.Relation;
 import dev.penstock.spi.Source;
 import dev.penstock.spi.Target;
 import dev.penstock.spi.Work;
+import dev.penstock.spi.WriteCounts;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -175,23 +176,8 @@ final class DeltaTarget implements Target {
         }
 
         @Override
-        public long rowsInserted() {
-            return inserted;
-        }
-
-        @Override
-        public long rowsBefore() {
-            return before;
-        }
-
-        @Override
-        public long rowsAfter() {
-            return kept + inserted;
-        }
-
-        @Override
-        public long bytesWritten() {
-            return bytes;
+        public WriteCounts counts() {
+            return new WriteCounts(before, inserted, kept + inserted, bytes);
         }
 
         @Override

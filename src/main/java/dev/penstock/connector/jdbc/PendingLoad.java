@@ -8,6 +8,7 @@ import dev.penstock.spi.Relation;
 import dev.penstock.spi.TableName;
 import dev.penstock.spi.Target;
 import dev.penstock.spi.Target.Marker;
+import dev.penstock.spi.WriteCounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -171,23 +172,8 @@ final class PendingLoad implements Target.Pending {
     }
 
     @Override
-    public long rowsInserted() {
-        return inserted;
-    }
-
-    @Override
-    public long rowsBefore() {
-        return before;
-    }
-
-    @Override
-    public long rowsAfter() {
-        return before - deleted + inserted;
-    }
-
-    @Override
-    public long bytesWritten() {
-        return bytes;
+    public WriteCounts counts() {
+        return new WriteCounts(before, inserted, before - deleted + inserted, bytes);
     }
 
     @Override

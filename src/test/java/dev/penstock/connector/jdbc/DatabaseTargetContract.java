@@ -167,7 +167,7 @@ public abstract class DatabaseTargetContract extends TargetContract {
         assertThat(database().values("SELECT name FROM " + name + " ORDER BY id"))
                 .containsExactly("row 1", "row 3", "row 4");
         assertThat(database().values("SELECT parent FROM c" + name)).containsExactlyInAnyOrder("1", "3");
-        assertThat(List.of(merged.rowsInserted(), merged.rowsAfter())).containsExactly(3L, 3L);
+        assertThat(List.of(merged.counts().written(), merged.counts().after())).containsExactly(3L, 3L);
     }
 
     @Test

@@ -24,6 +24,7 @@ import dev.penstock.spi.Source;
 import dev.penstock.spi.StoredFile;
 import dev.penstock.spi.Target;
 import dev.penstock.spi.Work;
+import dev.penstock.spi.WriteCounts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -253,23 +254,9 @@ public final class PathTarget implements Target {
         }
 
         @Override
-        public long rowsInserted() {
-            return inserted;
-        }
-
-        @Override
-        public long rowsBefore() {
-            return before;
-        }
-
-        @Override
-        public long rowsAfter() {
-            return parts.stream().mapToLong(Part::rows).sum();
-        }
-
-        @Override
-        public long bytesWritten() {
-            return staged == null ? 0 : bytes;
+        public WriteCounts counts() {
+            return new WriteCounts(
+                    before, inserted, parts.stream().mapToLong(Part::rows).sum(), staged == null ? 0 : bytes);
         }
 
         @Override

@@ -60,7 +60,7 @@ class PathTargetTest {
             assertThat(ids()).containsExactly("7");
             assertFails(ErrorCode.REJECTED, () -> load(append(rows(1), 0)), "old.csv");
 
-            assertThat(load(write(rows(1), 0)).rowsBefore()).isEqualTo(1);
+            assertThat(load(write(rows(1), 0)).counts().before()).isEqualTo(1);
             assertThat(visible()).containsExactly("notes.txt", "part-000000.csv");
         }
 
